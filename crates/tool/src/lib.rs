@@ -19,8 +19,8 @@ pub use pattern::Pattern;
 pub use secrets::{KeyStore, Secrets};
 pub use shell::shell_word;
 pub use source::{
-    CacheMode, Call, CallContext, Document, Progress, ProgressSink, Source, Tool, digest,
-    from_index,
+    CacheMode, Call, CallContext, Document, Progress, ProgressSink, Source, Tool, ToolCaller,
+    digest, from_index,
 };
 pub use spec::{Annotations, ToolSpec};
 pub use suggest::nearest;

@@ -41,6 +41,19 @@ pub trait Source: Send + Sync {
     async fn close(&self) {}
 }
 
+/// The catalog, as seen by what runs inside it: flows call tools and are tools.
+#[async_trait]
+pub trait ToolCaller: Send + Sync {
+    fn describe(&self, address: &str) -> Result<ToolSpec>;
+
+    async fn call(
+        &self,
+        address: &str,
+        arguments: &Arguments,
+        context: &CallContext,
+    ) -> Result<Value>;
+}
+
 pub struct Document {
     pub namespace: String,
     pub title: String,
@@ -86,6 +99,10 @@ pub struct CallContext {
     pub progress: Option<ProgressSink>,
     /// The caller's W3C trace context, which MCP servers are given.
     pub traceparent: Option<String>,
+    /// How many flows and events lie between the user and this call.
+    pub depth: u32,
+    /// Whether this call, and all that it calls, must not change anything.
+    pub read_only: bool,
 }
 
 /// How far a call has come.
@@ -122,6 +139,8 @@ impl Default for CallContext {
             whole_result: false,
             progress: None,
             traceparent: None,
+            depth: 0,
+            read_only: false,
         }
     }
 }

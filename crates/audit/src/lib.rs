@@ -1,0 +1,1 @@
+//! Audited runs: stages, write safety and reports.

@@ -1,0 +1,1 @@
+//! Local data as tools: SQLite, markdown, GTFS, GeoJSON and CSV.

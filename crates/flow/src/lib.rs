@@ -1,0 +1,1 @@
+//! The flow IR, the .rocketflow front end and the state machine.

@@ -1,0 +1,1 @@
+//! FML scripts, lowered to the flow IR.

@@ -1,0 +1,1 @@
+//! Grades for schemas and selections.

@@ -1,0 +1,1 @@
+//! The flow IR as a Spring Boot project.

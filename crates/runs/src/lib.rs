@@ -1,0 +1,1 @@
+//! The journal of runs, and the driver that performs their effects.
