@@ -1,1 +1,18 @@
-//! The flow IR, the .rocketflow front end and the state machine.
+//! The flow IR, the `.rocketflow` front end and the state machine. Nothing here does I/O, reads a
+//! clock or needs an async runtime.
+
+mod compile;
+mod fault;
+pub mod ir;
+pub mod limits;
+mod machine;
+mod operators;
+mod types;
+mod value;
+
+pub use compile::{Compiled, Diagnostic, Severity, Surroundings, Target};
+pub use fault::{Fault, FaultKind};
+pub use machine::{Effect, Machine};
+pub use operators::Op;
+pub use types::Type;
+pub use value::Value;

@@ -1,0 +1,45 @@
+//! What a flow can ask of the outside.
+
+use serde::{Deserialize, Serialize};
+
+/// Each takes an object as its input.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Action {
+    /// The input is the tool's arguments, and the result its content.
+    Tool { tool: String, retries: u32 },
+    /// A JavaScript function body, in which each field of the input is a variable.
+    Script { code: String },
+    /// `{message}` gives `{approved, note}`.
+    Approval,
+    /// `{payload}` gives the ids of the runs that the event started.
+    Emit { event: String },
+    /// `{message}` gives null.
+    Log,
+    /// A method of a Spring bean, with the input's fields as its arguments. Java only.
+    Service { service: String, method: String },
+}
+
+impl Action {
+    /// The sort of step, as the journal names it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Tool { .. } => "tool",
+            Self::Script { .. } => "script",
+            Self::Approval => "approval",
+            Self::Emit { .. } => "emit",
+            Self::Log => "log",
+            Self::Service { .. } => "service",
+        }
+    }
+
+    /// What is acted on, if the action names it.
+    pub fn subject(&self) -> Option<&str> {
+        match self {
+            Self::Tool { tool: name, .. }
+            | Self::Emit { event: name }
+            | Self::Service { service: name, .. } => Some(name),
+            Self::Script { .. } | Self::Approval | Self::Log => None,
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! What a flow may consume. `docs/runs.md` states each figure.
+
+use flowmcp_tool::{Code, Error};
+
+/// How deep a front end may nest statements, and the operators of one expression.
+pub const NESTING: usize = 100;
+pub const CALL_DEPTH: usize = 200;
+pub const WHILE_TURNS: usize = 1_000_000;
+/// How many statements may run in a row without an effect.
+pub const QUIET_STATEMENTS: usize = 20_000_000;
+pub const EFFECTS: usize = 1_000_000;
+pub const BRANCHES: usize = 100_000;
+pub const OBJECTS: usize = 1_000_000;
+pub const VALUE_BYTES: usize = 128 << 20;
+/// Below serde_json's own limit, so that a value can be read back from inside an event.
+pub const VALUE_DEPTH: usize = 120;
+
+pub(crate) fn passed(message: String, fix: &str) -> Error {
+    Error::new(Code::FlowLimit, message).fix(fix)
+}
