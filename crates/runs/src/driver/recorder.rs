@@ -1,0 +1,59 @@
+//! Collects a run's events, and writes them in batches.
+
+use flowmcp_tool::Result;
+use serde_json::Value as Json;
+
+use super::Drive;
+use crate::chain::Head;
+use crate::journal::Batch;
+use crate::standing::Ending;
+use crate::steps::Finish;
+use crate::{Event, Performers, Run, Standing, State, kinds};
+
+pub struct Recorder<'r> {
+    run: &'r Run,
+    performers: &'r Performers,
+    drive: &'r Drive,
+    head: Head,
+    events: Vec<(Event, String)>,
+}
+
+impl<'r> Recorder<'r> {
+    pub fn new(run: &'r Run, performers: &'r Performers, drive: &'r Drive, head: Head) -> Self {
+        Self { run, performers, drive, head, events: Vec::new() }
+    }
+
+    pub fn add(&mut self, mut event: Event) {
+        let body = self.head.link(&mut event);
+        self.events.push((event, body));
+    }
+
+    /// Gives the result back.
+    pub fn add_result(&mut self, step: &str, result: Result<Json>, skipped: bool) -> Result<Json> {
+        let result = result.map(|output| Finish { output, skipped });
+        self.add(match &result {
+            Ok(finish) => Event::new(kinds::STEP_FINISHED, Some(step), finish),
+            Err(error) => Event::new(kinds::STEP_FAILED, Some(step), error),
+        });
+        result.map(|finish| finish.output)
+    }
+
+    pub fn commit(&mut self, state: Option<State>, sync: bool) -> Result<()> {
+        if self.events.is_empty() {
+            return Ok(());
+        }
+        let events = std::mem::take(&mut self.events);
+        let batch = Batch { run: self.run.summary.number, events, state, sync };
+        self.run.journal.append(batch, |event| {
+            self.performers.0.iter().for_each(|performer| performer.witness(event));
+            self.drive.observer.iter().for_each(|observe| observe(event));
+        })
+    }
+
+    pub fn stop(&mut self, state: State, ending: Ending, sync: bool) -> Result<Standing> {
+        self.add(Event::new(state.event_kind(), None, &ending));
+        self.commit(Some(state), sync)?;
+        let (run_id, head) = (self.run.summary.run_id.clone(), Some(self.head.hash.clone()));
+        Ok(Standing { run_id, state, head, ending })
+    }
+}

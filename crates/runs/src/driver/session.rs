@@ -1,0 +1,239 @@
+//! One process's turn at a run.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use flowmcp_flow::ir::Action;
+use flowmcp_flow::{Effect, Machine, Value};
+use flowmcp_tool::Result;
+use futures_util::future::BoxFuture;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+use indexmap::IndexMap;
+use serde_json::{Value as Json, json};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::time::Instant;
+
+use super::recorder::Recorder;
+use super::replay::{Replayed, replay};
+use super::{Doubt, Drive};
+use crate::standing::Ending;
+use crate::steps::Intent;
+use crate::{Event, Performers, Request, Run, Standing, State, Step, StepContext, kinds};
+
+const EFFECTS_AT_ONCE: usize = 256;
+const REQUEST_POLL: Duration = Duration::from_millis(100);
+/// How long a run that stops early waits for its writes, which are otherwise left in doubt.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub struct Session<'r> {
+    run: &'r Run,
+    performers: &'r Performers,
+    machine: Machine<'r>,
+    recorder: Recorder<'r>,
+    unstarted: VecDeque<Effect<'r>>,
+    running: FuturesUnordered<BoxFuture<'r, (String, Result<Json>)>>,
+    /// The `step.started` of each open approval and write.
+    approvals: IndexMap<String, Event>,
+    writes: IndexMap<String, Event>,
+    notes: (UnboundedSender<Event>, UnboundedReceiver<Event>),
+    has_written: bool,
+}
+
+impl<'r> Session<'r> {
+    pub async fn run(
+        run: &'r Run,
+        performers: &'r Performers,
+        drive: &'r Drive,
+    ) -> Result<Standing> {
+        let Replayed { machine, head, open } = replay(run, performers)?;
+        let mut session = Self {
+            run,
+            performers,
+            machine,
+            recorder: Recorder::new(run, performers, drive, head),
+            unstarted: VecDeque::new(),
+            running: FuturesUnordered::new(),
+            approvals: IndexMap::new(),
+            writes: IndexMap::new(),
+            notes: unbounded_channel(),
+            has_written: false,
+        };
+        for (id, (effect, started)) in open {
+            match started {
+                Some(event) if *effect.action == Action::Approval => {
+                    session.approvals.insert(id, event);
+                }
+                Some(event)
+                    if drive.doubt != Some(Doubt::Retry) && event.read::<Intent>()?.write =>
+                {
+                    session.writes.insert(id, event);
+                }
+                _ => session.unstarted.push_back(effect),
+            }
+        }
+        if !run.is_new
+            && let Some(standing) = session.take_up(drive.doubt).await?
+        {
+            return Ok(standing);
+        }
+        session.work(drive).await
+    }
+
+    /// Gives a standing if the run cannot go on.
+    async fn take_up(&mut self, doubt: Option<Doubt>) -> Result<Option<Standing>> {
+        let Run { journal, summary, .. } = self.run;
+        let requests = journal.requests(summary)?;
+        if let Some(Request::Cancel { by }) = requests.first() {
+            return self.cancel(by).await.map(Some);
+        }
+        let is_in_doubt = !self.writes.is_empty() && doubt.is_none();
+        let is_decided = requests.iter().any(|request| self.is_awaited(request));
+        match summary.state {
+            State::Waiting if !is_decided => return journal.standing(&summary.run_id).map(Some),
+            State::InDoubt if is_in_doubt => return journal.standing(&summary.run_id).map(Some),
+            _ if is_in_doubt => {
+                return self.stop(State::InDoubt, Ending::default()).await.map(Some);
+            }
+            _ => {}
+        }
+        self.recorder.add(Event::new(kinds::RUN_RESUMED, None, &json!({ "inDoubt": doubt })));
+        for id in std::mem::take(&mut self.writes).keys() {
+            self.finish(id, Ok(Json::Null), true);
+        }
+        self.recorder.commit(Some(State::Running), false)?;
+        self.obey(requests).await
+    }
+
+    async fn work(&mut self, drive: &Drive) -> Result<Standing> {
+        let mut next_poll = Instant::now() + REQUEST_POLL;
+        loop {
+            if let Some(outcome) = self.machine.outcome().cloned() {
+                let state = if outcome.is_ok() { State::Completed } else { State::Failed };
+                let fault = outcome.as_ref().err().cloned();
+                let ending =
+                    Ending { content: outcome.unwrap_or_default(), fault, ..Ending::default() };
+                return self.stop(state, ending).await;
+            }
+            if drive.stop.is_cancelled() {
+                return self.stop(State::Interrupted, Ending::default()).await;
+            }
+            self.start_effects()?;
+            if self.running.is_empty() {
+                return self.stop(State::Waiting, Ending::default()).await;
+            }
+            tokio::select! {
+                biased;
+                Some((id, result)) = self.running.next() => self.finish(&id, result, false),
+                Some(note) = self.notes.1.recv() => self.recorder.add(note),
+                () = drive.stop.cancelled() => {}
+                () = tokio::time::sleep_until(next_poll) => {}
+            }
+            // Results that are already here share the next commit.
+            while let Some(Some((id, result))) = self.running.next().now_or_never() {
+                self.finish(&id, result, false);
+            }
+            if Instant::now() >= next_poll && self.machine.outcome().is_none() {
+                // Effects that end at once would otherwise never let a signal through.
+                tokio::task::yield_now().await;
+                next_poll = Instant::now() + REQUEST_POLL;
+                let requests = self.run.journal.requests(&self.run.summary)?;
+                if let Some(standing) = self.obey(requests).await? {
+                    return Ok(standing);
+                }
+            }
+        }
+    }
+
+    /// Commits all that has happened, with the intents of the effects that now start.
+    fn start_effects(&mut self) -> Result<()> {
+        let mut sync = false;
+        while self.running.len() < EFFECTS_AT_ONCE
+            && let Some(effect) = self.unstarted.pop_front()
+        {
+            let performer = self.performers.of(effect.action);
+            let intent = Intent {
+                kind: effect.action.kind().to_owned(),
+                name: effect.action.subject().map(str::to_owned),
+                node: effect.at.node.clone(),
+                input: performer.recorded_input(&effect),
+                write: performer.is_write(&effect),
+            };
+            let started = Event::new(kinds::STEP_STARTED, Some(&effect.id), &intent);
+            if *effect.action == Action::Approval {
+                self.approvals.insert(effect.id, started.clone());
+                self.recorder.add(started);
+                continue;
+            }
+            if intent.write {
+                self.writes.insert(effect.id.clone(), started.clone());
+                (sync, self.has_written) = (true, true);
+            }
+            self.recorder.add(started);
+            let run_id = self.run.summary.run_id.clone();
+            let context =
+                StepContext { run_id, step: effect.id.clone(), notes: self.notes.0.clone() };
+            // It does nothing until it is polled, which is after the commit.
+            self.running.push(Box::pin(async move {
+                let result = performer.perform(&effect, &context).await;
+                (effect.id, result)
+            }));
+        }
+        self.recorder.commit(None, sync)
+    }
+
+    fn finish(&mut self, id: &str, result: Result<Json>, skipped: bool) {
+        while let Ok(note) = self.notes.1.try_recv() {
+            self.recorder.add(note);
+        }
+        self.writes.swap_remove(id);
+        // What is too deep to be read back is recorded as the failure that it is.
+        let result = result.and_then(|output| Value::check_depth_of(&output).map(|()| output));
+        self.machine.resolve(id, self.recorder.add_result(id, result, skipped));
+        self.unstarted.extend(self.machine.advance());
+    }
+
+    fn is_awaited(&self, request: &Request) -> bool {
+        matches!(request, Request::Decide { step, .. } if self.approvals.contains_key(step))
+    }
+
+    async fn obey(&mut self, requests: Vec<Request>) -> Result<Option<Standing>> {
+        for request in requests {
+            match request {
+                Request::Cancel { by } => return self.cancel(&by).await.map(Some),
+                Request::Decide { step, approved, note, by } => {
+                    if self.approvals.shift_remove(&step).is_some() {
+                        let decision = json!({ "approved": approved, "note": note, "by": by });
+                        self.finish(&step, Ok(decision), false);
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    async fn cancel(&mut self, by: &str) -> Result<Standing> {
+        self.recorder.add(Event::new("run.cancel-requested", None, &json!({ "by": by })));
+        self.stop(State::Cancelled, Ending::default()).await
+    }
+
+    async fn stop(&mut self, state: State, mut ending: Ending) -> Result<Standing> {
+        let deadline = Instant::now() + GRACE;
+        while !self.writes.is_empty()
+            && let Ok(Some((id, result))) =
+                tokio::time::timeout_at(deadline, self.running.next()).await
+        {
+            self.finish(&id, result, false);
+            self.recorder.commit(None, false)?;
+        }
+        self.running.clear();
+        let steps = |started: &IndexMap<String, Event>| -> Result<Vec<Step>> {
+            started.values().filter_map(|event| Step::started_by(event).transpose()).collect()
+        };
+        ending.in_doubt = steps(&self.writes)?;
+        if !state.is_final() {
+            ending.waiting = steps(&self.approvals)?;
+        }
+        self.recorder.stop(state, ending, self.has_written || state == State::Waiting)
+    }
+}

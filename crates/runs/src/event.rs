@@ -1,0 +1,63 @@
+//! One entry of a run's record.
+
+use std::borrow::Cow;
+
+use flowmcp_tool::{Code, Error, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
+
+/// The types of event that the driver writes. A performer may add others as notes.
+pub mod kinds {
+    pub const RUN_STARTED: &str = "run.started";
+    pub const RUN_RESUMED: &str = "run.resumed";
+    pub const STEP_STARTED: &str = "step.started";
+    pub const STEP_FINISHED: &str = "step.finished";
+    pub const STEP_FAILED: &str = "step.failed";
+}
+
+/// Its JSON without `hash` is what is stored and hashed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Event {
+    /// Counted from 1.
+    pub seq: u64,
+    #[serde(rename = "type")]
+    pub kind: Cow<'static, str>,
+    /// UTC, to the microsecond.
+    pub at: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub step: Option<String>,
+    pub data: Box<RawValue>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub hash: String,
+}
+
+impl Event {
+    /// An event that has no place in a chain yet.
+    pub(crate) fn new(kind: &'static str, step: Option<&str>, data: &impl Serialize) -> Self {
+        Self {
+            seq: 0,
+            kind: kind.into(),
+            at: now(),
+            step: step.map(str::to_owned),
+            data: to_raw_value(data).expect("an event's data is JSON"),
+            hash: String::new(),
+        }
+    }
+
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_str(self.data.get()).map_err(|cause| {
+            Error::new(Code::JournalAltered, format!("Event {} is malformed: {cause}", self.seq))
+        })
+    }
+}
+
+pub(crate) fn now() -> String {
+    timestamp(jiff::Timestamp::now())
+}
+
+/// Of a fixed width, so that times sort as text.
+pub(crate) fn timestamp(time: jiff::Timestamp) -> String {
+    format!("{time:.6}")
+}

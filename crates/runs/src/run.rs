@@ -1,0 +1,127 @@
+//! A run that this process holds: a new one, or one taken up again.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use flowmcp_flow::Machine;
+use flowmcp_flow::ir::Program;
+use flowmcp_tool::{Arguments, CallContext, Code, Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::journal::Lease;
+use crate::{Event, Journal, Summary, kinds};
+
+/// What a run is allowed. They are journalled, so that resuming cannot widen them.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Terms {
+    /// The folder whose settings and keys the run uses.
+    pub cwd: PathBuf,
+    /// For each step, in seconds.
+    pub timeout: Option<f64>,
+    /// How many flows and events led to this run.
+    pub depth: u32,
+    pub read_only: bool,
+    /// Whether the flow may start commands that it names itself.
+    pub may_spawn: bool,
+}
+
+impl Terms {
+    /// The context of the calls that the run makes.
+    pub fn call_context(&self) -> CallContext {
+        let usual = CallContext::default();
+        let timeout = self.timeout.map_or(usual.timeout, std::time::Duration::from_secs_f64);
+        CallContext { timeout, depth: self.depth + 1, read_only: self.read_only, ..usual }
+    }
+}
+
+#[derive(Default)]
+pub struct NewRun {
+    pub program: Arc<Program>,
+    pub input: Arguments,
+    pub terms: Terms,
+    /// A random one is made if this is `None`.
+    pub id: Option<String>,
+    /// Groups runs for `Filter::scope`.
+    pub scope: String,
+    /// Whatever a list of runs should show, such as the trigger.
+    pub labels: Arguments,
+}
+
+/// The data of `run.started`.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Opening {
+    pub run_id: String,
+    pub flow: String,
+    /// The digest of the pinned program.
+    pub program: String,
+    pub input: Arguments,
+    pub terms: Terms,
+    pub labels: Arguments,
+}
+
+/// While this exists, no other can for the same run, in any process.
+pub struct Run {
+    pub summary: Summary,
+    pub program: Arc<Program>,
+    pub input: Arguments,
+    pub terms: Terms,
+    pub(crate) journal: Journal,
+    pub(crate) is_new: bool,
+    pub(crate) lease: Lease,
+}
+
+impl Journal {
+    /// Nothing is written if the input does not fit the program.
+    pub fn create(&self, new: NewRun) -> Result<Run> {
+        let NewRun { program, input, terms, id, scope, labels } = new;
+        Machine::start(&program, &input)?;
+        let run_id = id.unwrap_or_else(random_id);
+        let lease = self.lease(&run_id)?;
+        let pinned = crate::journal::Pinned::of(&program);
+        let (flow, digest) = (program.name.clone(), pinned.digest.clone());
+        let opening = Opening { run_id, flow, program: digest, input, terms, labels };
+        let event = Event::new(kinds::RUN_STARTED, None, &opening);
+        let summary = self.insert(&program, &pinned, &opening, scope, event)?;
+        let Opening { input, terms, .. } = opening;
+        Ok(Run { summary, program, input, terms, journal: self.clone(), is_new: true, lease })
+    }
+
+    /// Takes up a run that has not ended. Fails with `Code::RunBusy` while another holds it.
+    pub fn claim(&self, id: &str) -> Result<Run> {
+        let id = self.find(id)?.unless_ended()?.run_id;
+        let lease = self.lease(&id)?;
+        // Its last holder may have ended it since.
+        let summary = self.find(&id)?.unless_ended()?;
+        let Opening { program, input, terms, .. } = self.opening(&summary)?;
+        let program = Arc::new(self.program(&program)?);
+        Ok(Run { summary, program, input, terms, journal: self.clone(), is_new: false, lease })
+    }
+
+    /// The program that a run pinned.
+    pub fn program_of(&self, run: &Summary) -> Result<Program> {
+        self.program(&self.opening(run)?.program)
+    }
+
+    pub fn input_of(&self, run: &Summary) -> Result<Arguments> {
+        self.opening(run).map(|opening| opening.input)
+    }
+}
+
+impl Summary {
+    pub fn unless_ended(self) -> Result<Self> {
+        if !self.state.is_final() {
+            return Ok(self);
+        }
+        let Self { run_id, state, .. } = self;
+        Err(Error::new(Code::RunState, format!("Run {run_id} has ended: it is {state}"))
+            .fix(format!("See its result with: flowmcp runs show {run_id}")))
+    }
+}
+
+fn random_id() -> String {
+    let mut bytes = [0; 8];
+    getrandom::fill(&mut bytes).expect("the system has randomness");
+    hex::encode(bytes)
+}
