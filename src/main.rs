@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod log;
 mod report;
+mod signals;
 mod style;
 mod words;
 

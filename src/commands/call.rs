@@ -166,7 +166,7 @@ impl Report for Called {
     }
 }
 
-fn content(out: &mut dyn Write, value: &Value) -> io::Result<()> {
+pub fn content(out: &mut dyn Write, value: &Value) -> io::Result<()> {
     match value {
         Value::String(text) => writeln!(out, "{}", plain(text.trim_end())),
         other => writeln!(out, "{}", plain(&format!("{other:#}"))),

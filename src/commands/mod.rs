@@ -8,6 +8,7 @@ mod completions;
 mod describe;
 mod doctor;
 mod env;
+mod flow;
 mod folder;
 mod how_to;
 mod import_agent;
@@ -18,6 +19,7 @@ mod migrate;
 mod migrate_config;
 mod private;
 mod prompt;
+mod runs;
 mod schema;
 mod schema_check;
 mod schemas;
@@ -52,6 +54,10 @@ pub enum Command {
     Call(call::Args),
     /// Run as an MCP server, on stdio or over HTTP
     Serve(serve::Args),
+    #[command(subcommand)]
+    Flow(flow::Command),
+    #[command(subcommand)]
+    Runs(runs::Command),
     /// Show each source's schema files
     #[command(after_help = "Example:\n  flowmcp schemas --json")]
     Schemas,
@@ -111,6 +117,8 @@ impl Command {
             Self::Describe(args) => args.run(output),
             Self::Call(args) => args.run(output),
             Self::Serve(args) => args.run(output),
+            Self::Flow(command) => command.run(output),
+            Self::Runs(command) => command.run(output),
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),

@@ -11,6 +11,7 @@ use tokio::runtime::Builder;
 
 use super::call::seconds;
 use crate::report::{Output, Report};
+use crate::signals::Signals;
 use crate::style::{dim, strong};
 
 /// After its input ends, a server waits this much longer than a call may take.
@@ -90,7 +91,7 @@ impl Args {
         let served = runtime.block_on(async {
             let home = Home::discover()?;
             let server = server(&home, &options)?;
-            let mut signals = Signals::new().map_err(cannot_start)?;
+            let mut signals = Signals::new()?;
             let serve = async {
                 let Some(address) = http else {
                     server.serve_stdio(options.call_timeout() + MARGIN).await;
@@ -104,7 +105,7 @@ impl Args {
             };
             let served = tokio::select! {
                 served = serve => served,
-                () = signals.stop(&server) => Ok(()),
+                () = stop_on(&mut signals, &server) => Ok(()),
             };
             server.close().await;
             served
@@ -126,47 +127,12 @@ fn host_name(text: &str) -> Result<String, String> {
         .ok_or_else(|| "expected a host name alone, such as mcp.example.com".to_owned())
 }
 
-/// Ctrl-C, and SIGTERM where there is one.
-struct Signals {
-    #[cfg(unix)]
-    streams: [tokio::signal::unix::Signal; 2],
-}
-
-impl Signals {
-    /// The first signal lets open requests finish. This returns at the second.
-    async fn stop(&mut self, server: &Server) {
-        self.next().await;
-        tracing::info!("stopping");
-        server.stop();
-        self.next().await;
-    }
-}
-
-#[cfg(unix)]
-impl Signals {
-    fn new() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self { streams: [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?] })
-    }
-
-    async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.streams;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-#[cfg(not(unix))]
-impl Signals {
-    fn new() -> io::Result<Self> {
-        Ok(Self {})
-    }
-
-    async fn next(&mut self) {
-        tokio::signal::ctrl_c().await.ok();
-    }
+/// The first signal lets open requests finish. This returns at the second.
+async fn stop_on(signals: &mut Signals, server: &Server) {
+    signals.next().await;
+    tracing::info!("stopping");
+    server.stop();
+    signals.next().await;
 }
 
 impl Report for Listening {

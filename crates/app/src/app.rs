@@ -1,5 +1,6 @@
 //! Wiring: from the user's settings to a catalog.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::{env, fs};
 
@@ -30,6 +31,11 @@ impl App {
     /// Reads the configuration again. Servers that are running stay so.
     pub(crate) fn reload(&self) -> Result<Self> {
         Self::with_servers(&self.home, self.servers.clone())
+    }
+
+    /// The same user, working in another folder.
+    pub(crate) fn in_folder(&self, cwd: &Path) -> Result<Self> {
+        Self::with_servers(&Home { cwd: cwd.to_owned(), ..self.home.clone() }, self.servers.clone())
     }
 
     fn with_servers(home: &Home, servers: Servers) -> Result<Self> {

@@ -34,6 +34,10 @@ impl Home {
         self.global().join("cache")
     }
 
+    pub fn runs(&self) -> PathBuf {
+        self.global().join("runs")
+    }
+
     /// Expands `~`, and resolves what is still relative against the current folder.
     pub fn expand(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = path.as_ref();

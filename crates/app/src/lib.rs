@@ -6,6 +6,7 @@ pub mod commands;
 mod config;
 mod dotenv;
 mod facts;
+pub mod flows;
 mod home;
 mod keys;
 mod lookup;

@@ -1,0 +1,3 @@
+//! `flow`: checking, running and building flow files.
+
+pub mod run;

@@ -1,0 +1,39 @@
+//! Chooses a flow file's front end, and gives it the disk and the catalog.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use flowmcp_flow::{Compiled, Surroundings, Target};
+use flowmcp_tool::{Code, Error, Result, ToolCaller, ToolSpec, files};
+
+use crate::App;
+
+#[derive(Debug, Clone, Default)]
+pub struct CompileOptions {
+    pub subflows: Option<PathBuf>,
+    pub agents: Option<PathBuf>,
+    pub tools: Option<PathBuf>,
+    pub target: Target,
+}
+
+pub fn compile(_app: &App, file: &Path, _options: &CompileOptions) -> Result<Compiled> {
+    Err(Error::new(Code::FlowInvalid, format!("{} is not a flow file", file.display()))
+        .fix("A flow's name ends in .rocketflow."))
+}
+
+impl Surroundings for App {
+    fn read(&self, path: &Path) -> Result<Option<String>> {
+        files::read_optional(path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let entries = fs::read_dir(self.home.cwd.join(folder)).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries.flat_map(|entry| entry.file_name().into_string()).collect();
+        names.sort();
+        names
+    }
+
+    fn tool(&self, address: &str) -> Result<ToolSpec> {
+        self.describe(address)
+    }
+}

@@ -1,0 +1,170 @@
+mod history;
+pub mod live;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use flowmcp_app::Home;
+use flowmcp_app::commands::runs::control::{Decision, cancel, decide, resume};
+use flowmcp_app::commands::runs::history::{events, export, list, prune, save, show, verify};
+use flowmcp_app::commands::runs::{Doubt, Drive, Filter, Retention, State};
+use flowmcp_tool::Result;
+
+use self::live::drive;
+use crate::report::Output;
+
+/// Show, verify, resume, approve and cancel the runs of flows
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+#[command(
+    arg_required_else_help = false,
+    after_help = "\
+Examples:
+  flowmcp runs list --state waiting
+  flowmcp runs approve 3f9a --note 'looks right'
+  flowmcp runs export 3f9a --output run.json
+
+The first four or more characters of a run's id are enough."
+)]
+pub enum Command {
+    /// List runs, newest first
+    List {
+        /// Only the runs of this flow
+        #[arg(long, value_name = "NAME")]
+        flow: Option<String>,
+        /// Only those that are running, waiting, interrupted, in-doubt, completed, failed or cancelled
+        #[arg(long)]
+        state: Option<State>,
+        /// At most this many [default: all, or 50 on a terminal]
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+    },
+    /// Show a run's steps and its result
+    Show {
+        /// The run's id
+        id: String,
+        /// How many of the last steps to show
+        #[arg(long, value_name = "N", default_value_t = 100)]
+        limit: usize,
+    },
+    /// Print a run's events, oldest first
+    Events {
+        /// The run's id
+        id: String,
+        /// Only those after the event with this number
+        #[arg(long, value_name = "SEQ", default_value_t = 0)]
+        after: u64,
+        /// Only the last N
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+    },
+    /// Print a run's whole record, which `runs verify` can check anywhere
+    Export {
+        /// The run's id
+        id: String,
+        /// Write it to this file
+        #[arg(long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Check that no event of a run or an export was edited, removed or moved
+    Verify {
+        /// A run's id, or an export's file
+        #[arg(value_name = "ID|FILE")]
+        subject: String,
+        /// The head hash that the run reported when it ended
+        #[arg(long, value_name = "HASH")]
+        head: Option<String>,
+    },
+    /// Go on with a run that was interrupted or is in doubt
+    Resume {
+        /// The run's id
+        id: String,
+        /// Send the writes that are in doubt again
+        #[arg(long, conflicts_with = "skip")]
+        retry: bool,
+        /// Go on without the writes that are in doubt, as if each had returned null
+        #[arg(long)]
+        skip: bool,
+    },
+    /// Approve what a run waits for, and go on with it
+    Approve(Verdict),
+    /// Reject what a run waits for, and go on with it
+    Reject(Verdict),
+    /// End a run, in whichever process it is
+    Cancel {
+        /// The run's id
+        id: String,
+    },
+    /// Delete runs that ended long ago
+    Prune {
+        /// Only those that ended this many days ago or more
+        #[arg(long, value_name = "DAYS", default_value_t = 30)]
+        older_than: u32,
+        /// Keep this many of the newest, whatever their age
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        keep: u32,
+        /// Count them, and delete nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Verdict {
+    /// The run's id
+    id: String,
+    /// Which approval, if the run waits for several
+    #[arg(long)]
+    step: Option<String>,
+    /// A remark, which the flow receives and the journal keeps
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+}
+
+const RUNS_ON_A_TERMINAL: usize = 50;
+const DAY: Duration = Duration::from_secs(86_400);
+
+impl Command {
+    pub fn run(self, output: Output) -> Result<ExitCode> {
+        let home = &Home::discover()?;
+        let app = || super::app().map(Arc::new);
+        Ok(match self {
+            Self::List { flow, state, limit } => {
+                let limit =
+                    limit.or(matches!(output, Output::Person).then_some(RUNS_ON_A_TERMINAL));
+                output
+                    .show(list(home, &Filter { flow: flow.as_deref(), state, limit, scope: None })?)
+            }
+            Self::Show { id, limit } => output.show(show(home, &id, limit)?),
+            Self::Events { id, after, limit } => {
+                output.show(events(home, &id, after, limit.unwrap_or(usize::MAX))?)
+            }
+            Self::Export { id, output: None } => output.show(export(home, &id)?),
+            Self::Export { id, output: Some(file) } => {
+                output.show(save(export(home, &id)?, &file)?)
+            }
+            Self::Verify { subject, head } => output.show(verify(home, &subject, head.as_deref())?),
+            Self::Resume { id, retry, skip } => {
+                let (app, doubt) =
+                    (app()?, retry.then_some(Doubt::Retry).or(skip.then_some(Doubt::Skip)));
+                drive(&app, output, |drive| resume(&app, &id, Drive { doubt, ..drive }))?
+            }
+            Self::Approve(verdict) => verdict.run(true, output)?,
+            Self::Reject(verdict) => verdict.run(false, output)?,
+            Self::Cancel { id } => output.show(super::call::block_on(cancel(&app()?, &id))??),
+            Self::Prune { older_than, keep, dry_run } => {
+                output.show(prune(home, Retention { older_than: DAY * older_than, keep }, dry_run)?)
+            }
+        })
+    }
+}
+
+impl Verdict {
+    fn run(self, approved: bool, output: Output) -> Result<ExitCode> {
+        let app = Arc::new(super::app()?);
+        let decision = Decision { approved, step: self.step, note: self.note.unwrap_or_default() };
+        drive(&app, output, |drive| decide(&app, &self.id, decision, drive))
+    }
+}
