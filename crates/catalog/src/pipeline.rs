@@ -1,5 +1,6 @@
 //! The one way in which a tool is called: resolve, add keys, validate, read the cache, execute, redact, write the cache.
 
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use flowmcp_tool::{
@@ -203,6 +204,7 @@ impl Catalog {
             secrets,
             deadline: Instant::now() + context.timeout,
             context,
+            cut: &OnceLock::new(),
         };
         let mut content = tokio::time::timeout(context.timeout, source.execute(call))
             .await

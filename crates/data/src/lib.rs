@@ -1,1 +1,9 @@
 //! Local data as tools: SQLite, markdown, GTFS, GeoJSON and CSV.
+
+pub mod addon;
+mod answer;
+pub mod sqlite;
+mod worker;
+
+pub use answer::Answer;
+pub use worker::on_thread;

@@ -22,6 +22,6 @@ pub use source::{
     CacheMode, Call, CallContext, Document, Progress, ProgressSink, Source, Tool, ToolCaller,
     digest, from_index,
 };
-pub use spec::{Annotations, ToolSpec};
+pub use spec::{Annotations, ResourceRef, ResourceRole, ToolSpec};
 pub use suggest::nearest;
 pub use watch::{Stamp, Watch};

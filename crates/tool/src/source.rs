@@ -1,7 +1,7 @@
 //! The contract between the catalog and whatever provides tools.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -86,6 +86,8 @@ pub struct Call<'a> {
     pub secrets: &'a Secrets,
     pub deadline: Instant,
     pub context: &'a CallContext,
+    /// Where a source says that its result was cut off, and how to get the rest.
+    pub cut: &'a OnceLock<String>,
 }
 
 /// The terms under which a call runs. Dropping the call's future cancels it.

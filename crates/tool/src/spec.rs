@@ -39,6 +39,23 @@ pub struct ToolSpec {
     /// Whether the tool is an MCP server's, and so heeds `CallContext::whole_result`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_mcp: bool,
+    /// The schema's resource that the tool serves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource: Option<ResourceRef>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ResourceRef {
+    pub name: String,
+    pub role: ResourceRole,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ResourceRole {
+    Query,
+    Document,
+    /// One of the tools that an add-on generates.
+    Generated,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
