@@ -2,6 +2,12 @@
 
 use flowmcp_tool::{Code, Error};
 
+pub const FILE_BYTES: usize = 32 << 20;
+/// Of one graph file.
+pub const NODES: usize = 25_000;
+pub const EDGES: usize = 100_000;
+/// How many graph files one flow may call, directly or not.
+pub const SUBFLOWS: usize = 1000;
 /// How deep a front end may nest statements, and the operators of one expression.
 pub const NESTING: usize = 100;
 pub const CALL_DEPTH: usize = 200;

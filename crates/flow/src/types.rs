@@ -25,6 +25,15 @@ impl Type {
         Self::List(Box::new(item))
     }
 
+    /// As `list`, for an item whose type was inferred, and so may be deeper than can be written.
+    pub(crate) fn list_of(item: Self) -> Self {
+        let lists = std::iter::successors(Some(&item), |of| match of {
+            Self::List(item) => Some(&**item),
+            _ => None,
+        });
+        Self::list(if lists.count() > DEEPEST_LIST { Self::Json } else { item })
+    }
+
     /// Whether a value of this type can be given where `wanted` is, perhaps through a cast.
     pub fn fits(&self, wanted: &Self) -> bool {
         match (self, wanted) {
