@@ -1,6 +1,7 @@
 //! The flow IR, the `.rocketflow` front end and the state machine. Nothing here does I/O, reads a
 //! clock or needs an async runtime.
 
+pub mod agent;
 mod compile;
 mod fault;
 pub mod ir;

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Agent;
+
 /// Each takes an object as its input.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -10,6 +12,9 @@ pub enum Action {
     Tool { tool: String, retries: u32 },
     /// A JavaScript function body, in which each field of the input is a variable.
     Script { code: String },
+    /// One request to an agent's model. `{instructions, message, turns: [{reply, outputs}]}` gives
+    /// a reply, `{text, calls: [{name, arguments, error?}]}`. A call with an error is not to be run.
+    Model { agent: Box<Agent> },
     /// `{message}` gives `{approved, note}`.
     Approval,
     /// `{payload}` gives the ids of the runs that the event started.
@@ -26,6 +31,7 @@ impl Action {
         match self {
             Self::Tool { .. } => "tool",
             Self::Script { .. } => "script",
+            Self::Model { .. } => "model",
             Self::Approval => "approval",
             Self::Emit { .. } => "emit",
             Self::Log => "log",
@@ -39,6 +45,7 @@ impl Action {
             Self::Tool { tool: name, .. }
             | Self::Emit { event: name }
             | Self::Service { service: name, .. } => Some(name),
+            Self::Model { agent } => Some(&agent.model),
             Self::Script { .. } | Self::Approval | Self::Log => None,
         }
     }

@@ -51,6 +51,11 @@ pub enum AgentToolBody {
 }
 
 impl Agent {
+    /// The tools that the model is told of.
+    pub fn offered_tools(&self) -> &[AgentTool] {
+        if self.autonomous { &self.tools } else { &[] }
+    }
+
     /// The prompt's variables, each once, in order of appearance.
     pub fn variables(&self) -> Vec<&str> {
         let names = self.instructions.iter().filter_map(|part| match part {
