@@ -12,7 +12,7 @@ use flowmcp_tool::{
 use serde_json::Value;
 
 use crate::report::{Output, Report};
-use crate::style::{dim, plain, strong};
+use crate::style::{caution, dim, plain, strong};
 
 const LONGEST_TIMEOUT: f64 = 86_400.0;
 
@@ -131,6 +131,7 @@ impl Report for Called {
             Answer::Preview { request: Value::Null, .. } => {
                 writeln!(out, "This call would send no request.")
             }
+            Answer::Preview { request, .. } if request["method"].is_null() => content(out, request),
             Answer::Preview { request, .. } => {
                 writeln!(
                     out,
@@ -147,8 +148,9 @@ impl Report for Called {
                     writeln!(out).and_then(|()| content(out, &request["body"]))
                 }
             }
-            Answer::Content { content: value, cache } => {
+            Answer::Content { content: value, cache, cut } => {
                 content(out, value)?;
+                cut.iter().try_for_each(|cut| writeln!(out, "{}", caution(&cut.hint)))?;
                 let fetched_at = cache.as_ref().and_then(|cache| cache.fetched_at);
                 fetched_at.iter().try_for_each(|time| {
                     writeln!(

@@ -19,6 +19,7 @@ mod migrate;
 mod migrate_config;
 mod private;
 mod prompt;
+mod resource;
 mod runs;
 mod schema;
 mod schema_check;
@@ -73,6 +74,8 @@ pub enum Command {
     SchemaCheck(schema_check::Args),
     #[command(subcommand)]
     Private(private::Command),
+    #[command(subcommand)]
+    Resource(resource::Command),
     /// Take version 2 and 3 schemas to version 4, keeping their comments and layout
     Migrate(migrate::Args),
     /// Check that a catalog's registry.json and its files agree
@@ -126,6 +129,7 @@ impl Command {
             Self::Schema(command) => command.run(output),
             Self::SchemaCheck(args) => args.run(output),
             Self::Private(command) => command.run(output),
+            Self::Resource(command) => command.run(output),
             Self::Migrate(args) => args.run(output),
             Self::ValidateCatalog(args) => args.run(output),
             Self::Init(args) => args.run(output),

@@ -56,8 +56,10 @@ impl App {
         };
         let client = Arc::new(Client::default());
         let source = |(name, files)| {
-            Box::new(SchemaFolder::new(name, files, config.library_dir(home), client.clone()))
-                as Box<dyn Source>
+            Box::new(
+                SchemaFolder::new(name, files, config.library_dir(home), client.clone())
+                    .with_places(home.places()),
+            ) as Box<dyn Source>
         };
         let build = format!(
             "{} {:?}",
@@ -82,8 +84,9 @@ impl App {
 
     pub(crate) fn is_disabled(&self, tool: ToolRef) -> bool {
         tool.has_defect()
-            || !missing_keys(tool.document().keys(), &self.keys)
-                .is_ok_and(|missing| missing.is_empty())
+            || tool.resource().is_none()
+                && !missing_keys(tool.document().keys(), &self.keys)
+                    .is_ok_and(|missing| missing.is_empty())
     }
 
     /// Every reason why a tool cannot be called now.

@@ -37,7 +37,9 @@ impl App {
                 let Some(namespace) = document.namespace() else { continue };
                 let root = roots.iter().find(|root| root.name == document.source());
                 // Hosts matter only for where keys go, and reading every plan takes time.
-                let keyed_tools = document.tools().filter(|_| document.keys().next().is_some());
+                let keyed_tools = document
+                    .tools()
+                    .filter(|tool| document.keys().next().is_some() && tool.resource().is_none());
                 let plans = keyed_tools.map(|tool| tool.plan()).collect::<Result<Vec<_>>>()?;
                 all.push(SchemaFacts {
                     source: document.source().to_owned(),

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use flowmcp_schema::resource::Places;
 use flowmcp_tool::{Code, Error, Result, files};
 
 #[derive(Debug, Clone)]
@@ -36,6 +37,17 @@ impl Home {
 
     pub fn runs(&self) -> PathBuf {
         self.global().join("runs")
+    }
+
+    /// Where schemas' resources are looked for.
+    pub(crate) fn places(&self) -> Places {
+        let chosen = env::var_os("FLOWMCP_RESOURCES").filter(|folder| !folder.is_empty());
+        Places {
+            home: self.user.clone(),
+            global: self.global().join("resources"),
+            project: self.project().join("resources"),
+            chosen: chosen.map(|folder| self.expand(folder)),
+        }
     }
 
     /// Expands `~`, and resolves what is still relative against the current folder.

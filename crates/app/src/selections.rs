@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use flowmcp_catalog::{Index, Problem};
+use flowmcp_catalog::{Index, Problem, ToolRef};
 use flowmcp_tool::{Code, Error, Result, nearest};
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -43,7 +43,15 @@ pub fn tool_names(app: &App, name: &str) -> Result<Vec<String>> {
     let all = load(app);
     let selection = all.find(name)?;
     let ids = all.tool_ids(selection)?;
-    let names = app.catalog.read(|index| resolve_tools(index, &ids));
+    let resources = selection.member_names("resources");
+    let is_member = |tool: &ToolRef| {
+        let id = |resource| format!("{}/resource/{resource}", tool.namespace());
+        tool.resource().is_some_and(|resource| resources.contains(&id(resource)))
+    };
+    let names = app.catalog.read(|index| {
+        let of_resources = index.tools().filter(is_member).map(|tool| tool.name().to_owned());
+        Ok(resolve_tools(index, &ids)?.into_iter().chain(of_resources).collect::<Vec<_>>())
+    });
     let names = names.map_err(|error| error.within(selection.id()))?;
     Ok(IndexSet::<String>::from_iter(names).into_iter().collect())
 }

@@ -29,6 +29,11 @@ pub struct CacheNote {
     pub expires_at: Option<Timestamp>,
 }
 
+impl CacheNote {
+    pub(crate) const UNUSED: Self =
+        Self { hit: false, stored: Some(false), fetched_at: None, expires_at: None };
+}
+
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CacheEntry {

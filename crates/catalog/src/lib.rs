@@ -11,6 +11,6 @@ mod search;
 pub use cache::{CacheEntry, CacheNote, ResponseCache};
 pub use catalog::Catalog;
 pub use index::{DocumentRef, Index, Problem, ToolRef};
-pub use names::wire_name;
+pub use names::{resource_name, wire_name};
 pub use pipeline::{Outcome, missing_keys};
 pub use search::{Hit, Ranking};

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use flowmcp_tool::digest;
+use flowmcp_tool::{ResourceRole, ToolSpec, digest};
 
 const MAX_LENGTH: usize = 63;
 
@@ -11,6 +11,8 @@ pub struct Origin<'a> {
     pub file: &'a str,
     pub namespace: &'a str,
     pub route: &'a str,
+    /// What `resource_name` gives.
+    pub resource_name: Option<String>,
 }
 
 /// How much it takes to tell a tool from those before it.
@@ -30,6 +32,16 @@ pub struct Assigned {
 pub fn wire_name(route: &str, namespace: &str) -> String {
     let joined = format!("{}_{}", snake_case(route), snake_case(namespace));
     plain(joined.chars().take(MAX_LENGTH))
+}
+
+/// A resource's tools keep their case: `<query>_<namespace>`, and an add-on's `<namespace>.<method>`.
+pub fn resource_name(spec: &ToolSpec) -> Option<String> {
+    let ToolSpec { route, namespace, .. } = spec;
+    let name = match spec.resource.as_ref()?.role {
+        ResourceRole::Generated => format!("{namespace}.{route}"),
+        ResourceRole::Query | ResourceRole::Document => format!("{route}_{namespace}"),
+    };
+    Some(name.replace(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c), "_"))
 }
 
 fn snake_case(name: &str) -> String {
@@ -52,8 +64,10 @@ fn plain(name: impl Iterator<Item = char>) -> String {
 /// The first tool with a name keeps it. A later one gets a suffix that says where it is from,
 /// and that therefore does not depend on how many others there are.
 pub fn assign(tools: &[Origin]) -> Vec<Assigned> {
-    let wire_names: Vec<_> =
-        tools.iter().map(|tool| wire_name(tool.route, tool.namespace)).collect();
+    let by_rule = |tool: &Origin| {
+        tool.resource_name.clone().unwrap_or_else(|| wire_name(tool.route, tool.namespace))
+    };
+    let wire_names: Vec<_> = tools.iter().map(by_rule).collect();
     let mut taken: HashSet<String> = wire_names.iter().cloned().collect();
     let mut owners: HashMap<&str, &Origin> = HashMap::new();
     let (mut ids, mut ids_in_source) = (HashSet::new(), HashSet::new());
@@ -114,7 +128,13 @@ mod tests {
 
     #[test]
     fn a_later_tool_is_named_after_its_file_or_source() {
-        let tool = |source, file, route| Origin { source, file, namespace: "sea", route };
+        let tool = |source, file, route| Origin {
+            source,
+            file,
+            namespace: "sea",
+            route,
+            resource_name: None,
+        };
         let assigned = assign(&[
             tool("a", "x/one.mjs", "getTide"),
             tool("a", "x/waterLevels.mjs", "getTide"),
@@ -137,7 +157,7 @@ mod tests {
 
         #[test]
         fn names_are_unique_and_plain(parts in prop::collection::vec(("[ab]", "[ab]", "[ab_]{1,3}", "(x{62})?[aA_:é]{1,2}"), 0..40)) {
-            let tools: Vec<_> = parts.iter().map(|(source, file, namespace, route)| Origin { source, file, namespace, route }).collect();
+            let tools: Vec<_> = parts.iter().map(|(source, file, namespace, route)| Origin { source, file, namespace, route, resource_name: None }).collect();
             let names: HashSet<_> = assign(&tools).into_iter().map(|tool| tool.name).collect();
             prop_assert_eq!(names.len(), tools.len());
             for name in names {

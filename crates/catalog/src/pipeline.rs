@@ -9,13 +9,15 @@ use flowmcp_tool::{
 };
 use serde_json::Value;
 
-use crate::{CacheNote, Catalog, ToolRef, wire_name};
+use crate::{CacheNote, Catalog, ToolRef, resource_name, wire_name};
 
 pub struct Outcome {
     /// The tool's own name, or the address as given if it led to none.
     pub name: String,
     pub content: Result<Value>,
     pub cache: Option<CacheNote>,
+    /// Says that the content was cut off, and how to get the rest.
+    pub cut: Option<String>,
     /// Whether the content is an MCP `CallToolResult`; see `CallContext::whole_result`.
     pub is_whole_result: bool,
 }
@@ -85,6 +87,7 @@ impl Catalog {
                     name: address.to_owned(),
                     content: Err(error),
                     cache: None,
+                    cut: None,
                     is_whole_result: false,
                 };
             }
@@ -103,7 +106,8 @@ impl Catalog {
         context: &CallContext,
     ) -> Outcome {
         let target = Target {
-            name: wire_name(&tool.spec.route, &document.namespace),
+            name: resource_name(&tool.spec)
+                .unwrap_or_else(|| wire_name(&tool.spec.route, &document.namespace)),
             source: 0,
             file: file.to_owned(),
             digest: document.digest.clone(),
@@ -121,9 +125,10 @@ impl Catalog {
         keys: &dyn KeyStore,
         context: &CallContext,
     ) -> Outcome {
+        let cut = OnceLock::new();
         let result = match target.secrets(keys) {
             Ok(secrets) => self
-                .run(&target, arguments, &secrets, context)
+                .run(&target, arguments, &secrets, context, &cut)
                 .await
                 .map_err(|error| secrets.redact_error(error)),
             Err(error) => Err(error),
@@ -131,7 +136,7 @@ impl Catalog {
         let (content, cache) =
             result.map_or_else(|error| (Err(error), None), |(content, cache)| (Ok(content), cache));
         let is_whole_result = context.whole_result && target.spec.is_mcp && !context.dry_run;
-        Outcome { name: target.name, content, cache, is_whole_result }
+        Outcome { name: target.name, content, cache, cut: cut.into_inner(), is_whole_result }
     }
 
     /// A source may have a tool that the index does not know of yet.
@@ -167,6 +172,7 @@ impl Catalog {
         arguments: &Arguments,
         secrets: &Secrets,
         context: &CallContext,
+        cut: &OnceLock<String>,
     ) -> Result<(Value, Option<CacheNote>)> {
         let Target { spec, .. } = target;
         let source = &self.sources[target.source];
@@ -204,14 +210,22 @@ impl Catalog {
             secrets,
             deadline: Instant::now() + context.timeout,
             context,
-            cut: &OnceLock::new(),
+            cut,
         };
         let mut content = tokio::time::timeout(context.timeout, source.execute(call))
             .await
             .map_err(|_| timed_out(context))??;
         secrets.redact_value(&mut content);
 
+        if let Some(cut) = cut.get() {
+            tracing::warn!("{}: {cut}", target.name);
+        }
+
+        // From the cache, a result would no longer say that it was cut off.
+        let slot = slot.filter(|_| cut.get().is_none());
         let note = slot.map(|(path, ttl)| self.responses.put(&path, &content, ttl));
+        let is_add_ons = spec.resource.is_some() && spec.cache_ttl.is_some();
+        let note = note.or(is_add_ons.then_some(CacheNote::UNUSED));
         Ok((content, note))
     }
 }

@@ -9,7 +9,8 @@ const BROKEN_FILES_SHOWN: usize = 3;
 
 impl Index {
     /// An address is a name or `<namespace>/tool/<route>`, either with an optional `<source>:` in front,
-    /// or else `<source>/<file>::<route>`.
+    /// or else `<source>/<file>::<route>`. A resource's tool is also `<namespace>/resource/<route>`,
+    /// and has a name in snake case too.
     pub fn find(&self, address: &str) -> Option<ToolRef<'_>> {
         if let Some((reference, route)) = address.split_once("::")
             && let Some(document) =
@@ -28,10 +29,18 @@ impl Index {
         if let Some((namespace, route)) = address.split_once("/tool/") {
             return tools().find(|tool| tool.route() == route && tool.namespace() == namespace);
         }
+        let of_resources = || tools().filter(|tool| tool.resource().is_some());
+        if let Some((namespace, route)) = address.split_once("/resource/") {
+            return of_resources()
+                .find(|tool| tool.route() == route && tool.namespace() == namespace);
+        }
+        let in_snake_case =
+            || of_resources().find(|tool| wire_name(tool.route(), tool.namespace()) == address);
         let by_shared_name = || tools().find(|tool| tool.wire_name() == address);
         tools()
             .find(|tool| tool.name() == address)
             .or_else(|| source.and_then(|_| by_shared_name()))
+            .or_else(in_snake_case)
     }
 
     /// Like `find`, with an error that offers the nearest name and names the files that might hold the tool.

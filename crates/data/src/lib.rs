@@ -2,6 +2,7 @@
 
 pub mod addon;
 mod answer;
+pub mod markdown;
 pub mod sqlite;
 mod worker;
 

@@ -31,7 +31,9 @@ pub fn migrate(name: &str, text: &str) -> Result<Migration> {
     let syntax = Syntax::parse(text)?;
     let exports = |name| syntax.outline.export(name).is_some();
     if syntax.error.is_none() && !exports("main") && !before.as_ref().is_ok_and(Value::is_object) {
-        return if exports("schema") {
+        return if crate::main_of(name, text).is_ok() {
+            Ok(Migration::Skipped("It declares an add-on, in a form that is current"))
+        } else if exports("schema") {
             Err(refusal(without_main(true))
                 .fix("Start from `flowmcp schema new`, and move its routes over."))
         } else {

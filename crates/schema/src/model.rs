@@ -30,6 +30,23 @@ pub struct Main {
     /// Version 2's name for `tools`.
     #[serde(default, deserialize_with = "or_default")]
     pub routes: Map<String, Value>,
+    #[serde(default)]
+    pub resources: Value,
+}
+
+/// Add-ons are declared as `schema = { namespace, name, version, main: { resources } }`. This is
+/// the same as one `main`, or `None` for a `schema` of version 1.
+pub fn unwrap_schema(mut schema: Value) -> Option<Value> {
+    let outer = schema.as_object_mut()?;
+    let Value::Object(inner) = outer.shift_remove("main")? else { return None };
+    // Its own version numbers the schema, not the format.
+    outer.insert("version".to_owned(), "4.0.0".into());
+    let name = outer.get("name").cloned().unwrap_or_default();
+    outer.entry("description").or_insert(name);
+    outer.extend(
+        inner.into_iter().filter(|(_, value)| value.as_array().is_none_or(|all| !all.is_empty())),
+    );
+    Some(schema)
 }
 
 /// The field of a written `main` that holds its tools.

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flowmcp_sandbox::{Sandbox, Script, Setup};
-use flowmcp_tool::Result;
+use flowmcp_tool::{Code, Error, Result};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::SharedLists;
+use crate::schema::without_main;
 use crate::{model, syntax};
 
 pub struct Module {
@@ -47,6 +48,14 @@ pub fn export_of(name: &str, text: &str, wanted: &[&str]) -> Result<Value> {
     let mut module = Module::evaluate(name, text)?;
     let mut exports = wanted.iter().map(|export| module.export(export));
     exports.find(|export| !matches!(export, Ok(Value::Null))).unwrap_or(Ok(Value::Null))
+}
+
+/// A schema's `main`, in either form.
+pub fn main_of(name: &str, text: &str) -> Result<Value> {
+    let mut module = Module::evaluate(name, text)?;
+    let exports = module.export_names()?;
+    let why = without_main(exports.iter().any(|name| name == "schema"));
+    module.main(&exports)?.ok_or_else(|| Error::new(Code::SchemaLoad, why))
 }
 
 /// Loads one library as a handler would, to learn whether it is installed and can run.
@@ -88,6 +97,16 @@ impl Module {
         // Asked even for plain data, since a module whose code fails has no exports.
         let computed = self.ask("read", name.into())?;
         Ok(self.data.get_mut(name).map_or(computed, Value::take))
+    }
+
+    /// Takes out `main`, or the `schema` that wraps one. `None` if there is neither.
+    pub fn main(&mut self, exports: &[String]) -> Result<Option<Value>> {
+        let has = |export: &str| exports.iter().any(|name| name == export);
+        if has("main") {
+            return self.export("main").map(Some);
+        }
+        let wrapper = has("schema").then(|| self.export("schema").ok()).flatten();
+        Ok(wrapper.and_then(model::unwrap_schema))
     }
 
     /// Runs the `handlers` factory. `None` means that its answer depends on a library.

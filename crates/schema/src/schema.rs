@@ -11,6 +11,7 @@ use url::Url;
 use crate::model::{self, Main, Route};
 use crate::module::Module;
 use crate::outline::outline;
+use crate::resource::{self, Action, Resource};
 use crate::{
     Endpoint, Hooks, ListStore, OriginPattern, Piece, SharedLists, endpoint, example, origins,
 };
@@ -30,12 +31,14 @@ pub struct Schema {
     pub namespace: String,
     pub name: String,
     pub description: String,
+    pub tags: Vec<String>,
     pub keys: Vec<String>,
     pub libraries: Vec<String>,
     pub lists: SharedLists,
     /// Where handlers may send keys, besides the root.
     pub origins: Vec<OriginPattern>,
     pub tools: Vec<SchemaTool>,
+    pub resources: Vec<Resource>,
 }
 
 pub struct SchemaTool {
@@ -67,13 +70,13 @@ impl Schema {
         let mut module = Module::evaluate(name, text)?;
         let exports = module.export_names()?;
         let has = |export: &str| exports.iter().any(|name| name == export);
-        if !has("main") {
+        let Some(main) = module.main(&exports)? else {
             if OTHER_EXPORTS.into_iter().any(has) {
                 return Ok(None);
             }
             return Err(Error::new(Code::SchemaLoad, without_main(has("schema"))));
-        }
-        let mut main: Main = model::read("main", module.export("main")?)?;
+        };
+        let mut main: Main = model::read("main", main)?;
         let routes =
             std::mem::take(if main.tools.is_empty() { &mut main.routes } else { &mut main.tools });
 
@@ -88,22 +91,42 @@ impl Schema {
         let sends_keys_itself = has("handlers") && !main.required_server_params.is_empty();
         let loaded = Loaded { main, lists, hooks, missing_libraries };
         let tools = routes.into_iter().map(|(name, route)| loaded.tool(name, route)).collect();
+        let resources = resource::declared(&loaded.main.resources).into_iter();
+        let resources = resources.map(|(name, written)| loaded.resource(name, written)).collect();
 
         let Loaded { main, lists, .. } = loaded;
         Ok(Some(Self {
             namespace: main.namespace,
             name: main.name,
             description: main.description,
+            tags: main.tags,
             keys: main.required_server_params,
             libraries: main.required_libraries,
             lists: lists.unwrap_or_default(),
             origins: if sends_keys_itself { origins::in_literals(text) } else { Vec::new() },
             tools,
+            resources,
         }))
     }
 }
 
 impl Loaded {
+    fn resource(&self, name: String, written: &Value) -> Resource {
+        let has_handlers = match &self.hooks {
+            Ok(Some(by_name)) => by_name.contains_key(&name),
+            _ => true,
+        };
+        let defect = self.hooks.as_ref().err().or(self.missing_libraries.as_ref());
+        let mut resource = Resource::new(name, written, &self.lists);
+        for tool in resource.tools.iter_mut().filter(|_| has_handlers) {
+            if let Action::Query(query) = &mut tool.action {
+                query.may_have_handler = true;
+                tool.spec.defect = tool.spec.defect.take().or_else(|| defect.cloned());
+            }
+        }
+        resource
+    }
+
     fn tool(&self, name: String, route: Value) -> SchemaTool {
         let spec = ToolSpec {
             namespace: self.main.namespace.clone(),

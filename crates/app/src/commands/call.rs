@@ -22,6 +22,8 @@ pub enum Answer {
         content: Value,
         #[serde(skip_serializing_if = "Option::is_none")]
         cache: Option<CacheNote>,
+        #[serde(flatten)]
+        cut: Option<Cut>,
     },
     /// The request is null for a tool that sends none.
     Preview {
@@ -29,6 +31,13 @@ pub enum Answer {
         request: Value,
     },
     Failure(Error),
+}
+
+/// The `truncated` and `hint` of a result that was cut off.
+#[derive(Serialize)]
+pub struct Cut {
+    truncated: bool,
+    pub hint: String,
 }
 
 pub async fn call(
@@ -43,7 +52,10 @@ pub async fn call(
 pub(super) fn called(outcome: Outcome, context: &CallContext) -> Called {
     let answer = match outcome.content {
         Ok(request) if context.dry_run => Answer::Preview { dry_run: true, request },
-        Ok(content) => Answer::Content { content, cache: outcome.cache },
+        Ok(content) => {
+            let cut = outcome.cut.map(|hint| Cut { truncated: true, hint });
+            Answer::Content { content, cache: outcome.cache, cut }
+        }
         Err(error) if error.messages.is_empty() => {
             Answer::Failure(Error { messages: vec![error.message.clone()], ..error })
         }

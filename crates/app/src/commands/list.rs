@@ -1,7 +1,7 @@
 //! `list` and `call list-tools`: every tool, in catalog order.
 
 use flowmcp_catalog::{Index, Problem, ToolRef};
-use flowmcp_tool::{Parameter, Result, Supply, nearest};
+use flowmcp_tool::{Parameter, ResourceRole, Result, Supply, nearest};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::Value;
@@ -30,6 +30,15 @@ pub struct Listed {
     pub parameters: IndexMap<String, ListedParameter>,
     #[serde(flatten)]
     pub disabled: Option<Disabled>,
+    #[serde(flatten)]
+    pub generated: Option<Generated>,
+}
+
+/// Marks a tool that an add-on made.
+#[derive(Serialize)]
+pub struct Generated {
+    auto: bool,
+    schema: String,
 }
 
 #[derive(Serialize)]
@@ -57,7 +66,8 @@ pub fn list(app: &App, namespace: Option<&str>, limit: Option<usize>) -> Result<
         let in_namespace = |tool: &ToolRef| {
             namespace.is_none_or(|wanted| tool.namespace().eq_ignore_ascii_case(wanted))
         };
-        let tools: Vec<_> = index.tools().filter(in_namespace).collect();
+        let tools: Vec<_> =
+            index.tools().filter(|tool| tool.is_offered()).filter(in_namespace).collect();
         Ok(Listing {
             tool_count: tools.len(),
             disabled_count: tools.iter().filter(|tool| app.is_disabled(**tool)).count(),
@@ -86,7 +96,10 @@ fn listed(app: &App, tool: ToolRef) -> Result<Listed> {
             .is_callers()
             .then_some((name, ListedParameter { r#type: kind.name(), values, required, default }))
     };
+    let is_generated = spec.resource.as_ref().is_some_and(|it| it.role == ResourceRole::Generated);
+    let schema = is_generated.then(|| tool.document().title()).transpose()?;
     Ok(Listed {
+        generated: schema.map(|schema| Generated { auto: true, schema: schema.to_owned() }),
         name: tool.name().to_owned(),
         disabled: app.disabled_reason(&spec).map(Disabled::from),
         description: spec.description,
@@ -137,6 +150,8 @@ pub struct CallableTool {
     pub route_name: String,
     pub description: String,
     pub source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub r#type: Option<&'static str>,
 }
 
 pub fn list_tools(app: &App) -> Result<Callable> {
@@ -149,8 +164,11 @@ pub fn list_tools(app: &App) -> Result<Callable> {
             route_name: spec.route,
             description: spec.description,
             source,
+            r#type: spec.resource.map(|_| "resource"),
         })
     };
-    let tools: Vec<_> = app.catalog.read(|index| index.tools().map(callable).collect())?;
+    let tools: Vec<_> = app
+        .catalog
+        .read(|index| index.tools().filter(|tool| tool.is_offered()).map(callable).collect())?;
     Ok(Callable { group: "_all", tool_count: tools.len(), tools })
 }

@@ -19,6 +19,7 @@ pub mod migrate_config;
 pub mod private_call;
 pub mod prompt;
 pub mod prompt_groups;
+pub mod resource;
 pub mod runs;
 pub mod schema_check;
 pub mod schema_new;

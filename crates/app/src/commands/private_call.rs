@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flowmcp_catalog::{Catalog, wire_name};
+use flowmcp_catalog::{Catalog, resource_name, wire_name};
 use flowmcp_schema::{Environment, ListStore};
 use flowmcp_sources::SchemaFolder;
 use flowmcp_tool::{
@@ -18,6 +18,8 @@ use crate::schema_files::SchemaFile;
 
 /// Findings that the call itself reports, if it runs into them.
 const REPORTED_BY_THE_CALL: [&str; 4] = ["VAL072", "VAL073", "VAL091", "SEC104"];
+/// A query's tests and the shape of its result, which have no part in a call.
+const DOCUMENTATION: [&str; 4] = ["RES010", "RES011", "RES021", "RES022"];
 
 pub struct PrivateTool<'a> {
     pub file: &'a Path,
@@ -53,7 +55,7 @@ pub async fn private_call(
     let lists = ListStore::new(lists_dir);
     let environment =
         Environment { folder: Some(file.folder()), lists: &lists, library_dir: &library_dir };
-    let findings = check_file(&file, &environment).findings;
+    let findings = check_file(&file, &environment, None).findings;
     let errors = || findings.iter().filter(|finding| blocks(finding));
     reject(&file, errors().filter(|error| error.place.tool().is_none()))?;
 
@@ -63,7 +65,8 @@ pub async fn private_call(
         library_dir.clone(),
         Default::default(),
     )
-    .with_lists(lists);
+    .with_lists(lists)
+    .with_places(home.places());
     let document = source.load(&file.name, &mut Watch::default())?;
     let document =
         document.ok_or_else(|| Error::new(Code::PrivateRejected, "It is not a schema"))?;
@@ -86,6 +89,7 @@ fn blocks(finding: &Finding) -> bool {
     finding.is_error()
         && !["TST", "PRM"].iter().any(|prefix| finding.code.starts_with(prefix))
         && !REPORTED_BY_THE_CALL.contains(&finding.code)
+        && !DOCUMENTATION.contains(&finding.code)
 }
 
 fn reject<'a>(file: &SchemaFile, errors: impl Iterator<Item = &'a Finding>) -> Result<()> {
@@ -103,6 +107,8 @@ fn find_tool<'a>(document: &'a Document, name: &str) -> Result<&'a Tool> {
     let routes = || document.tools.iter().map(|tool| tool.spec.route.as_str());
     let by_wire_name = || routes().position(|route| wire_name(route, &document.namespace) == name);
     let found = routes().position(|route| route == name).or_else(by_wire_name);
+    let is_named = |tool: &Tool| resource_name(&tool.spec).is_some_and(|own| own == name);
+    let found = found.or_else(|| document.tools.iter().position(is_named));
     found.map(|position| &document.tools[position]).ok_or_else(|| {
         let fix = match nearest(name, routes()) {
             Some(near) => format!("Did you mean {near}?"),
@@ -117,6 +123,8 @@ fn find_tool<'a>(document: &'a Document, name: &str) -> Result<&'a Tool> {
 fn as_private(error: Error, tool: &Tool) -> Error {
     let inputs =
         || tool.spec.inputs().map(|input| input.name.as_str()).collect::<Vec<_>>().join(", ");
+    let code =
+        if tool.spec.resource.is_some() { Code::PrivateQueryFailed } else { Code::PrivateFailed };
     match error.code {
         Code::SharedList => error.fix("Name the folder that holds the list with --lists-dir."),
         _ if tool.spec.defect.is_some() => error,
@@ -124,12 +132,8 @@ fn as_private(error: Error, tool: &Tool) -> Error {
         // `describe`, which the pipeline suggests, does not know this file.
         Code::InvalidArguments => {
             let fix = Some(inputs()).filter(|inputs| !inputs.is_empty());
-            Error {
-                code: Code::PrivateFailed,
-                fix: fix.map(|inputs| format!("It takes {inputs}.")),
-                ..error
-            }
+            Error { code, fix: fix.map(|inputs| format!("It takes {inputs}.")), ..error }
         }
-        _ => Error { code: Code::PrivateFailed, ..error },
+        _ => Error { code, ..error },
     }
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 pub use flowmcp_schema::check::Finding;
-use flowmcp_schema::check::{Checked, FileKind, check};
+use flowmcp_schema::check::{Checked, FileKind, check_with_files};
+use flowmcp_schema::resource::Places;
 use flowmcp_schema::{Environment, ListStore};
 use flowmcp_tool::{Code, Error, Result};
 use rayon::prelude::*;
@@ -51,6 +52,7 @@ pub fn schema_check(home: &Home, path: Option<&Path>) -> Result<SchemaCheck> {
         None => App::load(home)?.roots().into_iter().map(|root| root.providers).collect(),
     };
     let (lists, library_dir) = (ListStore::default(), Config::read(home)?.library_dir(home));
+    let places = home.places();
     let (mut results, mut skipped) = (Vec::new(), Vec::new());
     for root in &paths {
         let mut files = SchemaFile::find(root, Code::NoSchemas)?;
@@ -70,7 +72,11 @@ pub fn schema_check(home: &Home, path: Option<&Path>) -> Result<SchemaCheck> {
 
         let check = |file: SchemaFile| {
             let folder = Some(file.folder());
-            check_file(&file, &Environment { folder, lists: &lists, library_dir: &library_dir })
+            check_file(
+                &file,
+                &Environment { folder, lists: &lists, library_dir: &library_dir },
+                Some(&places),
+            )
         };
         for result in files.into_par_iter().with_max_len(4).map(check).collect::<Vec<_>>() {
             if result.kind == FileKind::Companion && result.path != *root {
@@ -107,9 +113,13 @@ fn nothing_found(paths: &[PathBuf]) -> Error {
         .fix("Give a path to check, or start a schema with `flowmcp schema new NAMESPACE`.")
 }
 
-pub(super) fn check_file(file: &SchemaFile, environment: &Environment) -> FileResult {
+pub(super) fn check_file(
+    file: &SchemaFile,
+    environment: &Environment,
+    places: Option<&Places>,
+) -> FileResult {
     let (checked, text) = match file.read() {
-        Ok(text) => (check(&file.name, &text, environment), text),
+        Ok(text) => (check_with_files(&file.name, &text, environment, places), text),
         Err(error) => (Checked::unreadable(&error), String::new()),
     };
     let Checked { kind, namespace, tools, resources, skills, findings } = checked;

@@ -81,7 +81,7 @@ fn found(app: &App, Hit { tool, score }: &Hit, in_full: bool) -> Result<Found> {
     Ok(Found {
         name: tool.name().to_owned(),
         score: (f64::from(*score) * 100.0).round() / 100.0,
-        r#type: "tool",
+        r#type: if spec.resource.is_some() { "resource" } else { "tool" },
         call: format!("flowmcp call {}", tool.name()),
         disabled: app.disabled_reason(&spec).map(Disabled::from),
         meta: meta(&spec),
@@ -106,8 +106,8 @@ pub(super) fn parameter_hint(input: &Parameter) -> ParameterHint {
 }
 
 fn meta(spec: &ToolSpec) -> String {
-    let effect =
-        if spec.annotations.read_only_hint { Some("Read-only") } else { spec.method.as_deref() };
+    let writes = spec.method.as_deref().or(spec.resource.as_ref().map(|_| "Writes"));
+    let effect = if spec.annotations.read_only_hint { Some("Read-only") } else { writes };
     let key = if spec.keys.is_empty() { "No API-Key" } else { "API-Key required" };
     [effect, Some(key), spec.cache_ttl.map(|_| "Cached")]
         .into_iter()

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use flowmcp_tool::{Document, Result, Source, Stamp, Watch};
+use flowmcp_tool::{Document, ResourceRef, ResourceRole, Result, Source, Stamp, ToolSpec, Watch};
 use rayon::prelude::*;
 
-use super::format::{self, ContentRow, DocumentRow, Heap, SourceRow, Tables, ToolRow, Watched};
+use super::format::{
+    self, ContentRow, DocumentRow, Heap, ResourceRow, SourceRow, Tables, ToolRow, Watched,
+};
 use super::{DocumentRef, Index};
 use crate::names::{self, Origin};
 use crate::search::Vocabulary;
@@ -63,6 +65,12 @@ pub fn build(sources: &[Box<dyn Source>], build: &str, previous: Option<&Index>)
     Index::new(format::encode(&writer.tables, &writer.heap)).expect("a fresh index is sound")
 }
 
+fn resource_row(spec: &ToolSpec) -> Option<ResourceRow> {
+    let ResourceRef { name, role } = spec.resource.clone()?;
+    let is_about = role == ResourceRole::Document && name == "about";
+    Some(ResourceRow { name, wire_name: names::resource_name(spec)?, is_about })
+}
+
 #[derive(Default)]
 struct Writer {
     tables: Tables,
@@ -99,6 +107,7 @@ impl Writer {
             file: &loaded.file,
             namespace: &document.namespace,
             route: &tool.spec.route,
+            resource_name: names::resource_name(&tool.spec),
         });
         let mut names = names::assign(&origins.collect::<Vec<_>>()).into_iter();
         let searchable: Vec<_> = tools().map(|(_, document, tool)| (document, tool)).collect();
@@ -134,6 +143,7 @@ impl Writer {
                 id_form: assigned.id_form,
                 has_defect: tool.spec.defect.is_some(),
                 always_load: tool.spec.always_load,
+                resource: resource_row(&tool.spec).map(Box::new),
                 spec: self.heap.push_json(&tool.spec),
                 words: self.heap.push_json(&(&tool.keywords, &tool.uses)),
                 plan: self.heap.push(&tool.plan),

@@ -68,10 +68,19 @@ pub struct ToolRow {
     pub id_form: IdForm,
     pub has_defect: bool,
     pub always_load: bool,
+    /// Boxed, since few tools have one and every start checks all rows.
+    pub resource: Option<Box<ResourceRow>>,
     pub spec: Span,
     /// Its keywords and uses, for the next build.
     pub words: Span,
     pub plan: Span,
+}
+
+#[derive(Archive, Serialize)]
+pub struct ResourceRow {
+    pub name: String,
+    pub wire_name: String,
+    pub is_about: bool,
 }
 
 /// A stretch of the heap.

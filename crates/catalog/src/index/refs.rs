@@ -127,7 +127,20 @@ impl<'a> ToolRef<'a> {
 
     /// The name that the format's rule gives, which other tools may share.
     pub fn wire_name(self) -> String {
-        wire_name(self.route(), self.namespace())
+        match self.row.resource.as_ref() {
+            Some(resource) => resource.wire_name.as_str().to_owned(),
+            None => wire_name(self.route(), self.namespace()),
+        }
+    }
+
+    /// The name of the schema's resource that the tool serves.
+    pub fn resource(self) -> Option<&'a str> {
+        self.row.resource.as_ref().map(|resource| resource.name.as_str())
+    }
+
+    /// A namespace's `about` page can be read, but is not offered as a tool.
+    pub fn is_offered(self) -> bool {
+        self.row.resource.as_ref().is_none_or(|resource| !resource.is_about)
     }
 
     pub fn route(self) -> &'a str {

@@ -39,7 +39,7 @@ impl Index {
         let mut hits = Vec::new();
         for (tool, score) in self.tools().zip(scores) {
             let score = if named == Some(tool.name()) { score + NAMED_OUTRIGHT } else { score };
-            if score > 0.0 {
+            if score > 0.0 && tool.is_offered() {
                 hits.push(Hit {
                     tool,
                     score: if is_disabled(tool) { score * DISABLED } else { score },

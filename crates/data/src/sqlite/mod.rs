@@ -2,9 +2,12 @@
 
 mod guard;
 mod rows;
+mod statement;
+mod storage;
+mod tables;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -12,6 +15,8 @@ use flowmcp_tool::{Code, Error, Result};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use self::rows::{Rows, to_sql};
+pub use self::storage::{create, create_if_missing, is_blank, relocate};
+pub use self::tables::{DeclaredQuery, derive_tables};
 use crate::on_thread;
 
 /// How many of SQLite's instructions run between two looks at the clock.
@@ -25,6 +30,8 @@ pub enum Access {
 
 pub struct Database {
     connection: Connection,
+    file: PathBuf,
+    access: Access,
 }
 
 /// Opens a database and runs `work` off the runtime's threads. Dropping the future stops the query.
@@ -78,7 +85,8 @@ impl Database {
             connection.progress_handler(STEPS_BETWEEN_CHECKS, Some(is_over))?;
             Ok(connection)
         };
-        open().map(|connection| Self { connection }).map_err(|cause| unreadable(cause.to_string()))
+        let connection = open().map_err(|cause| unreadable(cause.to_string()))?;
+        Ok(Self { connection, file, access })
     }
 
     /// The guards stay in force. Pass its errors through `failure`.
@@ -108,6 +116,9 @@ pub fn failure(cause: rusqlite::Error) -> Error {
         }
         _ if matches!(cause, rusqlite::Error::MultipleStatement) => {
             error(Code::Query).fix("Send one statement in each call.")
+        }
+        _ if matches!(cause, rusqlite::Error::Empty) => {
+            Error::new(Code::Query, "SQL error: there is no statement")
         }
         _ => error(Code::Query),
     }

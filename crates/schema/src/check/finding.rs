@@ -126,10 +126,15 @@ impl<'a> Findings<'a> {
         at: &Place,
         text: impl ToString,
     ) -> &mut Finding {
-        let span = self.outline.find(&at.0).map_or(0..0, |(member, is_exact)| match member.node {
-            Node::Other if is_exact => member.key.start..member.value.end,
-            _ => member.key.clone(),
-        });
+        let wrapped = || self.outline.find(&[&["schema".to_owned()], &at.0[..]].concat());
+        let span =
+            self.outline.find(&at.0).or_else(wrapped).map_or(
+                0..0,
+                |(member, is_exact)| match member.node {
+                    Node::Other if is_exact => member.key.start..member.value.end,
+                    _ => member.key.clone(),
+                },
+            );
         let finding = self.in_code(severity, code, span, text);
         finding.place = at.clone();
         finding

@@ -7,7 +7,7 @@ use super::Context;
 use super::finding::{Findings, Place, Severity};
 use super::shape::entries;
 use crate::module::Module;
-use crate::syntax::Node;
+use crate::syntax::{Member, Node};
 use crate::{Hooks, model};
 
 const HOOK_NAMES: [&str; 3] = ["preRequest", "executeRequest", "postRequest"];
@@ -80,5 +80,41 @@ pub fn check(
                 .suggest(&hook.name, HOOK_NAMES);
         }
     }
+    for resource in written.iter().filter(|member| is_resource(&member.name)) {
+        check_queries(
+            findings,
+            &at.at(&resource.name),
+            resource,
+            &main["resources"][&resource.name],
+        );
+    }
     HooksByTool(hooks)
+}
+
+/// A resource's handlers are one level deeper: by query, and then `postRequest` alone.
+fn check_queries(findings: &mut Findings, at: &Place, handlers: &Member, resource: &Value) {
+    let outline = findings.outline;
+    let built_in =
+        ["runSql", "describeTables"].into_iter().filter(|_| resource["source"] != "markdown");
+    let queries =
+        Vec::from_iter(entries(&resource["queries"]).map(|(name, _)| name).chain(built_in));
+    for query in outline.members(handlers) {
+        let at = at.at(&query.name);
+        if !queries.contains(&query.name.as_str()) {
+            findings
+                .error(
+                    "VAL005",
+                    &at,
+                    format!("there is no query {}, so this never runs", query.name),
+                )
+                .fix("Write { resourceName: { queryName: { postRequest } } }.")
+                .suggest(&query.name, queries.iter().copied());
+            continue;
+        }
+        for hook in outline.members(query).iter().filter(|hook| hook.name != "postRequest") {
+            findings
+                .error("VAL092", &at.at(&hook.name), "is not a query's hook, so it never runs")
+                .fix("A query has postRequest alone.");
+        }
+    }
 }

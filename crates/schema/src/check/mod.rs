@@ -24,10 +24,12 @@ use serde_json::Value;
 use self::finding::Findings;
 pub use self::finding::{Finding, Place, Severity};
 pub use self::header::is_name;
+pub use self::resources::check_addon;
 pub use self::shape::major;
 use self::shape::{Shape, entries};
 use crate::model::{self, Main};
 use crate::module::Module;
+use crate::resource::Places;
 use crate::schema::{OTHER_EXPORTS, without_main};
 use crate::syntax::{Outline, Syntax};
 use crate::{Environment, SharedLists};
@@ -75,6 +77,16 @@ impl Checked {
 }
 
 pub fn check(name: &str, text: &str, environment: &Environment) -> Checked {
+    check_with_files(name, text, environment, None)
+}
+
+/// Given the user's places, it also warns of a resource whose file is not there.
+pub fn check_with_files(
+    name: &str,
+    text: &str,
+    environment: &Environment,
+    places: Option<&Places>,
+) -> Checked {
     let loaded = Module::evaluate(name, text)
         .and_then(|mut module| module.export_names().map(|exports| (module, exports)));
     let syntax = match &loaded {
@@ -104,8 +116,13 @@ pub fn check(name: &str, text: &str, environment: &Environment) -> Checked {
         }
         (Ok((mut module, exports)), _) => {
             code::check(&mut findings, &syntax.uses);
-            let file =
-                File { module: &mut module, exports: &exports, syntax: &syntax, environment };
+            let file = File {
+                module: &mut module,
+                exports: &exports,
+                syntax: &syntax,
+                environment,
+                places,
+            };
             if let Err(error) = file.check(&mut findings, &mut checked) {
                 load_failure(&mut findings, name, &error);
             }
@@ -119,6 +136,7 @@ struct File<'a> {
     exports: &'a [String],
     syntax: &'a Syntax,
     environment: &'a Environment<'a>,
+    places: Option<&'a Places>,
 }
 
 impl File<'_> {
@@ -127,8 +145,7 @@ impl File<'_> {
     }
 
     fn check(mut self, findings: &mut Findings, checked: &mut Checked) -> Result<()> {
-        if self.exports("main") {
-            let main = self.module.export("main")?;
+        if let Some(main) = self.module.main(self.exports)? {
             checked.kind = FileKind::Schema;
             self.schema(findings, checked, &main);
         } else if self.exports("list") {
@@ -201,6 +218,9 @@ impl File<'_> {
             request::check_root(findings, &context, &at.at("root"));
         }
         resources::check(findings, &context, &at.at("resources"), &written["resources"]);
+        if let Some(places) = self.places {
+            resources::check_files(findings, &main, places, self.environment.folder);
+        }
     }
 }
 

@@ -1,12 +1,17 @@
 //! The structure of `main.resources`. No database or file is opened.
 
-use flowmcp_tool::{Kind, as_text};
+use std::path::Path;
+
+use flowmcp_tool::{Code, Error, Kind, Result, as_text};
 use serde_json::Value;
 
 use super::finding::{Findings, Place, Severity};
 use super::shape::{Field, Shape, entries, items, required};
 use super::{Context, parameter, samples};
-use crate::model::{self, Route};
+use crate::model::Main;
+use crate::resource::{self, Location, Places, check_variables, query_route, sql, stays_inside};
+use crate::schema::check_root;
+use crate::syntax::Outline;
 use crate::{Hooks, endpoint, rules};
 
 const MAX_RESOURCES: usize = 2;
@@ -22,10 +27,8 @@ const GTFS: &[Field] = &[
     required("addon", Shape::Words, "RES031"),
     required("path", Shape::Words, "RES041"),
 ];
-const GEO: &[Field] = &[
-    required("mode", Shape::OneOf(&["url"]), "RES044"),
-    required("addon", Shape::Words, "RES044"),
-];
+const GEO: &[Field] =
+    &[required("mode", Shape::Words, "RES044"), required("addon", Shape::Words, "RES031")];
 const QUERY: &[Field] = &[
     required("sql", Shape::Words, "RES007"),
     required("description", Shape::Text, "RES008"),
@@ -55,13 +58,71 @@ pub fn check(findings: &mut Findings, context: &Context, at: &Place, resources: 
     }
 }
 
+/// Warns of each file that a call would need, and that is not on this machine.
+pub fn check_files(findings: &mut Findings, main: &Main, places: &Places, folder: Option<&Path>) {
+    for (position, (name, written)) in resource::declared(&main.resources).into_iter().enumerate() {
+        let is_needed = matches!(written["source"].as_str(), Some("sqlite" | "markdown" | "http"))
+            && !resource::is_writable(written);
+        let path =
+            Location::of(&main.namespace, &name, written).and_then(|it| places.find(&it, folder));
+        if let Some(path) = path.ok().filter(|path| is_needed && !path.exists()) {
+            let step = if main.resources.is_array() { position.to_string() } else { name };
+            let at = Place::export("main").at("resources").at(step);
+            findings
+                .warning("RES020", &at, format!("there is no file {}", path.display()))
+                .fix("Put it there before calling the resource's tools.");
+        }
+    }
+}
+
+/// What keeps an add-on's declaration from being used.
+pub fn check_addon(resource: &Value) -> Result<()> {
+    let outline = Outline::default();
+    let mut findings = Findings::new("", &outline);
+    declaration(&mut findings, &Place::export("resource"), resource);
+    let errors = findings.finish().into_iter().filter(|finding| finding.is_error());
+    let messages = Vec::from_iter(errors.map(|error| error.to_string()));
+    let fix = "See each line and its fix with `flowmcp schema-check`.";
+    if messages.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::several(Code::SchemaInvalid, messages).fix(fix))
+    }
+}
+
 fn resource(findings: &mut Findings, context: &Context, at: &Place, resource: &Value) {
+    declaration(findings, at, resource);
+    if resource["source"] == "markdown" {
+        return;
+    }
+    let (queries, at) = (&resource["queries"], at.at("queries"));
+    findings.at_most("RES028", &at, entries(queries).count(), MAX_QUERIES);
+    for (name, written) in entries(queries) {
+        findings.camel_case(Severity::Error, "RES018", &at.at(name), name);
+        query(findings, context, &at.at(name), written, resource["mode"] != "file-based");
+    }
+}
+
+/// All but the queries.
+fn declaration(findings: &mut Findings, at: &Place, resource: &Value) {
     findings.fields(at, resource, &[required("source", Shape::OneOf(SOURCES), "RES001")]);
     let source = resource["source"].as_str().unwrap_or_default();
-    if resource["mode"] == "url" && !source.starts_with("geo-") {
+    let is_geo = source.starts_with("geo-");
+    if resource["mode"].as_str().is_some_and(|mode| (mode == "url") != is_geo) {
         findings
-            .error("RES043", &at.at("mode"), "only geo-geojson and geo-csv have the mode url")
-            .fix("Use mode: 'file-based'.");
+            .error(
+                "RES043",
+                &at.at("mode"),
+                "geo-geojson and geo-csv have the mode url, and no others",
+            )
+            .fix(if is_geo { "Use mode: 'url'." } else { "Use mode: 'file-based'." });
+    }
+    for field in ["path", "database", "name"] {
+        if let Some(Err(error)) = resource[field].as_str().map(check_variables) {
+            findings
+                .error("RES035", &at.at(field), error.message.trim_start_matches("RES035: "))
+                .fix(error.fix.unwrap_or_default());
+        }
     }
     match source {
         "sqlite" => sqlite(findings, at, resource),
@@ -75,7 +136,6 @@ fn resource(findings: &mut Findings, context: &Context, at: &Place, resource: &V
                         .fix("Remove it.");
                 }
             }
-            return;
         }
         "http" => {
             findings.fields(at, resource, &[DESCRIPTION, required("path", Shape::Words, "RES036")]);
@@ -91,17 +151,11 @@ fn resource(findings: &mut Findings, context: &Context, at: &Place, resource: &V
         }
         _ => {}
     }
-    let (queries, at) = (&resource["queries"], at.at("queries"));
-    findings.at_most("RES028", &at, entries(queries).count(), MAX_QUERIES);
-    for (name, written) in entries(queries) {
-        findings.camel_case(Severity::Error, "RES018", &at.at(name), name);
-        query(findings, context, &at.at(name), written, resource["mode"] == "in-memory");
-    }
 }
 
 fn sqlite(findings: &mut Findings, at: &Place, resource: &Value) {
     findings.fields(at, resource, &[DESCRIPTION, QUERIES]);
-    if resource["origin"].is_null() && !resource["database"].is_null() {
+    if !resource["database"].is_null() {
         file_name(findings, at, resource, "database", ".db");
         findings
             .warning("RES026", &at.at("database"), "is the old way to name a database")
@@ -122,7 +176,8 @@ fn sqlite(findings: &mut Findings, at: &Place, resource: &Value) {
 }
 
 fn file_name(findings: &mut Findings, at: &Place, resource: &Value, field: &str, ending: &str) {
-    if !resource[field].as_str().is_some_and(|name| name.ends_with(ending)) {
+    let fits = |name: &str| name.ends_with(ending) && (field != "name" || stays_inside(name));
+    if !resource[field].as_str().is_some_and(fits) {
         findings
             .error("RES027", &at.at(field), format!("must be a file name that ends in {ending}"))
             .fix(format!("Write {field}: 'example{ending}'."));
@@ -130,7 +185,9 @@ fn file_name(findings: &mut Findings, at: &Place, resource: &Value, field: &str,
 }
 
 fn https(findings: &mut Findings, code: &'static str, at: &Place, resource: &Value) {
-    if !resource["url"].as_str().is_some_and(|url| url.starts_with("https://")) {
+    // As for a root, plain http will do on loopback.
+    let is_web = |url: &&str| url.starts_with("https://") || url.starts_with("http://");
+    if resource["url"].as_str().filter(is_web).is_none_or(|url| check_root(url).is_err()) {
         findings.error(code, &at.at("url"), "must be an https URL").fix("Write url: 'https://…'.");
     }
 }
@@ -147,7 +204,9 @@ fn query(
     if output.is_object() {
         findings.fields(&at_output, output, OUTPUT);
     }
-    if output["schema"].is_object() {
+    // A write answers with an object.
+    let gives_rows = is_read_only || query["sql"].as_str().is_some_and(sql::only_reads);
+    if output["schema"].is_object() && gives_rows {
         let kind = required("type", Shape::OneOf(&["array"]), "RES021");
         findings.fields(&at_output.at("schema"), &output["schema"], &[kind]);
     }
@@ -155,7 +214,7 @@ fn query(
         findings.error("RES011", &at.at("tests"), "a query needs a test").fix("Add one.");
     }
     // The free-form query takes its statement from the caller.
-    if let Some(sql) = query["sql"].as_str().filter(|sql| !sql.contains("{{")) {
+    if let Some(sql) = query["sql"].as_str().filter(|sql| sql.trim() != sql::DYNAMIC) {
         statement(findings, &at.at("sql"), sql, items(&query["parameters"]).len(), is_read_only);
     }
     inputs(findings, context, at, query);
@@ -168,11 +227,7 @@ fn statement(
     parameters: usize,
     is_read_only: bool,
 ) {
-    let code = without_quotes_and_comments(sql).to_uppercase();
-    let slots = code.split('?').skip(1).fold(0, |highest, after| {
-        let digits = after.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
-        digits.parse().map_or(highest + 1, |number: usize| number.max(highest))
-    });
+    let slots = sql::placeholders(sql);
     if slots != parameters {
         findings
             .error(
@@ -182,28 +237,15 @@ fn statement(
             )
             .fix("Declare one parameter for each ?, in the same order.");
     }
-    if is_read_only && !["SELECT", "WITH"].iter().any(|word| code.trim_start().starts_with(word)) {
+    if is_read_only && !sql::only_reads(sql) {
         findings
             .error("RES029", at, "an in-memory database is read-only")
             .fix("Start with SELECT or WITH, or use mode: 'file-based'.");
     }
 }
 
-fn without_quotes_and_comments(mut sql: &str) -> String {
-    const MARKS: [(&str, &str); 4] = [("'", "'"), ("\"", "\""), ("--", "\n"), ("/*", "*/")];
-    let mut code = String::new();
-    let next = |sql: &str| MARKS.iter().filter_map(|marks| Some((sql.find(marks.0)?, marks))).min();
-    while let Some((start, (open, close))) = next(sql) {
-        code.extend([&sql[..start], " "]);
-        sql = sql[start + open.len()..].split_once(close).map_or("", |(_, rest)| rest);
-    }
-    code + sql
-}
-
-/// But for their location, a query's parameters and tests are a tool's.
 fn inputs(findings: &mut Findings, context: &Context, at: &Place, query: &Value) {
-    let mut declared = items(&query["parameters"]).to_vec();
-    for (position, written) in declared.iter_mut().enumerate() {
+    for (position, written) in items(&query["parameters"]).iter().enumerate() {
         let at = at.at("parameters").at(position);
         parameter::check_shape(findings, &at, written, false);
         if as_text(&written["position"]["value"]).contains("{{SERVER_PARAM:") {
@@ -219,16 +261,13 @@ fn inputs(findings: &mut Findings, context: &Context, at: &Place, query: &Value)
                 .error("RES019", &at.at("z").at("primitive"), "a query takes single values")
                 .fix("Use string(), number(), boolean() or enum().");
         }
-        if let Some(Value::Object(position)) = written.get_mut("position")
-            && position.insert("location".to_owned(), "query".into()).is_some()
-        {
+        if !written["position"]["location"].is_null() {
             findings
                 .error("RES015", &at.at("position").at("location"), "has no place in a query")
                 .fix("Remove it.");
         }
     }
-    let as_tool = serde_json::json!({ "parameters": declared, "tests": query["tests"] });
-    let Ok(mut route) = model::read::<Route>("query", as_tool) else { return };
+    let Ok(mut route) = query_route("query", query) else { return };
     parameter::check_rules(findings, context, &at.at("parameters"), &mut route.parameters);
     if let Ok(compiled) = endpoint::assemble(&Default::default(), &route, context.lists, Hooks::ALL)
     {

@@ -127,5 +127,17 @@ export default (exports, libraries) => {
             const isReplaced = result.response !== undefined && result.response !== data
             return answer(struct, () => (isReplaced ? result.response : 'data' in struct ? struct.data : data))
         },
+
+        /**
+         * The postRequest of a resource's query, if it has one.
+         * @param {{ resource: string, sharedLists: Fields, struct: Fields, payload: Fields, response: unknown }} input
+         */
+        async postQuery({ resource, sharedLists, struct, payload, response }) {
+            const all = await exports.handlers({ sharedLists: freeze(sharedLists), libraries })
+            hooks = all[resource]?.[struct.queryName] ?? {}
+            if (!hooks.postRequest) return { value: response }
+            const result = await runHook('postRequest', { response, struct, payload })
+            return answer(result.struct ?? struct, () => (result.response === undefined ? response : result.response))
+        },
     }
 }

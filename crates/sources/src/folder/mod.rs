@@ -3,6 +3,7 @@
 mod files;
 mod needs;
 mod preview;
+mod resource;
 mod run;
 
 use std::fs;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use flowmcp_sandbox::library_manifest;
+use flowmcp_schema::resource::Places;
 use flowmcp_schema::{
     Endpoint, Environment, Hooks, ListStore, OriginPattern, Schema, SchemaTool, SharedLists,
 };
@@ -28,6 +30,7 @@ pub struct SchemaFolder {
     library_dir: PathBuf,
     client: Arc<Client>,
     lists: ListStore,
+    places: Places,
 }
 
 /// How to run one tool.
@@ -47,12 +50,24 @@ struct Shared {
 
 impl SchemaFolder {
     pub fn new(name: String, files: Files, library_dir: PathBuf, client: Arc<Client>) -> Self {
-        Self { name, files, library_dir, client, lists: ListStore::default() }
+        Self {
+            name,
+            files,
+            library_dir,
+            client,
+            lists: ListStore::default(),
+            places: Places::default(),
+        }
     }
 
     #[must_use]
     pub fn with_lists(self, lists: ListStore) -> Self {
         Self { lists, ..self }
+    }
+
+    #[must_use]
+    pub fn with_places(self, places: Places) -> Self {
+        Self { places, ..self }
     }
 }
 
@@ -63,7 +78,9 @@ impl Source for SchemaFolder {
     }
 
     fn identity(&self) -> String {
-        format!("schemas {:?} {:?}", self.files.path(""), self.library_dir)
+        // The project's folder is left out: it is looked up by each call, so one index serves all.
+        let Places { home, chosen, .. } = &self.places;
+        format!("schemas {:?} {:?} {home:?} {chosen:?}", self.files.path(""), self.library_dir)
     }
 
     fn documents(&self, watch: &mut Watch) -> Result<Vec<String>> {
@@ -79,10 +96,11 @@ impl Source for SchemaFolder {
         let folder = path.as_deref().and_then(Path::parent);
         let environment =
             Environment { folder, lists: &self.lists, library_dir: &self.library_dir };
-        let Some(schema) = Schema::load(document, &text, &environment, watch)? else {
+        let Some(mut schema) = Schema::load(document, &text, &environment, watch)? else {
             return Ok(None);
         };
 
+        let resources = resource::load(self, &mut schema, watch);
         let manifest =
             |name: &String| fs::read(library_manifest(&self.library_dir, name)).unwrap_or_default();
         let library_versions = digest(schema.libraries.iter().map(manifest));
@@ -102,14 +120,17 @@ impl Source for SchemaFolder {
             title: schema.name,
             description: schema.description,
             keys: schema.keys,
-            digest: digest([&*text, &shared, &library_versions]),
+            digest: digest([&*text, &shared, &library_versions, &resources.data_version]),
             shared,
-            tools: schema.tools.into_iter().map(tool).collect(),
+            tools: schema.tools.into_iter().map(tool).chain(resources.tools).collect(),
         }))
     }
 
     async fn execute(&self, call: Call<'_>) -> Result<Value> {
-        run::run(self, &call).await
+        match call.spec.resource {
+            Some(_) => resource::run(self, &call).await,
+            None => run::run(self, &call).await,
+        }
     }
 }
 

@@ -46,7 +46,11 @@ pub async fn run(folder: &SchemaFolder, call: &Call<'_>) -> Result<Value> {
     }
 }
 
-fn start_sandbox(folder: &SchemaFolder, call: &Call, libraries: Vec<String>) -> Result<Sandbox> {
+pub(super) fn start_sandbox(
+    folder: &SchemaFolder,
+    call: &Call,
+    libraries: Vec<String>,
+) -> Result<Sandbox> {
     let (secrets, file) = (call.secrets.clone(), call.document.to_owned());
     Sandbox::start(Setup {
         module: Script { name: file.clone(), text: folder.files.read(&file)?.into_owned() },
@@ -104,14 +108,24 @@ impl Run<'_> {
         }
     }
 
-    /// Runs one method of `hooks.js`. Each answers with a value, or with the messages of a hook that gave up.
     async fn step(&self, sandbox: &mut Sandbox, name: &str, input: Value) -> Result<Value> {
-        let answer = sandbox.call(name, input, self.network).await;
-        let mut answer = answer.map_err(|error| error.within(format_args!("{name} error")))?;
-        match Option::<Vec<String>>::deserialize(&answer["failure"]) {
-            Ok(Some(messages)) => Err(Error::several(Code::Handler, messages)),
-            _ => Ok(answer.get_mut("value").map(Value::take).unwrap_or_default()),
-        }
+        step(sandbox, name, input, self.network).await
+    }
+}
+
+/// Runs one method of `hooks.js`. Each answers with a value, or with the messages of a hook that gave up.
+pub(super) async fn step(
+    sandbox: &mut Sandbox,
+    name: &str,
+    input: Value,
+    network: &dyn Network,
+) -> Result<Value> {
+    let answer = sandbox.call(name, input, network).await;
+    let hook = if name == "postQuery" { "postRequest" } else { name };
+    let mut answer = answer.map_err(|error| error.within(format_args!("{hook} error")))?;
+    match Option::<Vec<String>>::deserialize(&answer["failure"]) {
+        Ok(Some(messages)) => Err(Error::several(Code::Handler, messages)),
+        _ => Ok(answer.get_mut("value").map(Value::take).unwrap_or_default()),
     }
 }
 

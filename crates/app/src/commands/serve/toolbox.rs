@@ -8,7 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use flowmcp_catalog::ToolRef;
 use flowmcp_mcp::model::{GetPromptResult, Prompt};
-use flowmcp_mcp::server::{Offer, Toolbox, may_write};
+use flowmcp_mcp::server::{Offer, Reply, Toolbox, may_write};
 use flowmcp_tool::{Arguments, CallContext, Code, Error, Result, Source, Watch};
 use futures_util::future::join_all;
 use serde_json::Value;
@@ -88,6 +88,24 @@ impl Tools {
         }
     }
 
+    /// The wanted tools that can be called now, and are in the selection if one is served.
+    async fn usable(
+        &self,
+        is_wanted: impl Fn(ToolRef) -> bool + Send + 'static,
+    ) -> Result<Vec<Offer>> {
+        let selected = self.selected.clone();
+        self.aside(move |app| {
+            let members = selected.map(|selected| selected.names(app)).transpose()?;
+            let is_usable = |tool: &ToolRef| {
+                is_wanted(*tool)
+                    && members.as_ref().is_none_or(|all| all.iter().any(|it| it == tool.name()))
+                    && !app.is_disabled(*tool)
+            };
+            app.catalog.read(|index| index.tools().filter(is_usable).map(offer).collect())
+        })
+        .await
+    }
+
     fn selection(&self) -> Option<String> {
         self.selected.as_ref().map(|selected| selected.name.clone())
     }
@@ -162,17 +180,9 @@ impl Toolbox for Tools {
         if is_all {
             self.meet_new_servers().await?;
         }
-        let selected = self.selected.clone();
-        let listed = self.aside(move |app| {
-            let members = selected.map(|selected| selected.names(app)).transpose()?;
-            let is_listed = |tool: &ToolRef| match &members {
-                Some(members) => members.iter().any(|member| member == tool.name()),
-                None => is_all || tool.always_load(),
-            };
-            app.catalog.read(|index| {
-                let chosen = index.tools().filter(is_listed);
-                chosen.filter(|tool| !app.is_disabled(*tool)).map(offer).collect::<Result<Vec<_>>>()
-            })
+        let is_selection = self.selected.is_some();
+        let listed = self.usable(move |tool| {
+            tool.is_offered() && (is_all || is_selection || tool.always_load())
         });
         Ok(listed.await?.into_iter().flat_map(|offer| self.check_allowed(offer)).collect())
     }
@@ -202,9 +212,16 @@ impl Toolbox for Tools {
         self.aside(move |app| search::description(app, &name, spec)).await
     }
 
-    async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Value> {
+    async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Reply> {
         let (app, context) = (self.live.app()?, CallContext { timeout: self.timeout, ..context });
-        app.catalog.call(name, arguments, &app.keys, &context).await.content
+        let outcome = app.catalog.call(name, arguments, &app.keys, &context).await;
+        Ok(Reply { content: outcome.content?, cut: outcome.cut })
+    }
+
+    async fn resources(&self) -> Result<Vec<Offer>> {
+        let mut offers = self.usable(|tool| tool.resource().is_some()).await?;
+        offers.retain(|offer| offer.spec.annotations.read_only_hint);
+        Ok(offers)
     }
 
     async fn prompts(&self) -> Result<Vec<Prompt>> {

@@ -1,24 +1,27 @@
-//! Serving a catalog: three tools that search it, or its tools themselves, and its prompts.
+//! Serving a catalog: three tools that search it, or its tools themselves, and its prompts and resources.
 
 mod fixed;
 mod offer;
 mod portable;
+mod resources;
 
 use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
 use flowmcp_tool::{Arguments, CallContext, Code, Error, Progress, ProgressSink, Result};
+use rmcp::ErrorData;
 use rmcp::model::{
     CallToolRequestParams, CallToolResult, ClientRequest, GetPromptResult, Implementation,
-    ListPromptsResult, ListToolsResult, ProgressNotification, ProgressNotificationParam, Prompt,
-    PromptListChangedNotification, ServerCapabilities, ServerConfig, ServerNotification,
+    ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+    ProgressNotification, ProgressNotificationParam, Prompt, PromptListChangedNotification,
+    ResourceListChangedNotification, ServerCapabilities, ServerConfig, ServerNotification,
     ToolListChangedNotification,
 };
 use serde_json::Value;
 use tokio::sync::{broadcast, mpsc};
 
 use self::fixed::Fixed;
-pub use self::offer::Offer;
+pub use self::offer::{Offer, Reply};
 use self::offer::{failure, success};
 use super::{Answer, Backend, Caller, POLL_INTERVAL, Server, no_method, protocol_error};
 
@@ -46,7 +49,10 @@ pub trait Toolbox: Send + Sync {
 
     async fn describe(&self, name: &str) -> Result<Value>;
 
-    async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Value>;
+    async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Reply>;
+
+    /// The tools that read a schema's resources, and change nothing.
+    async fn resources(&self) -> Result<Vec<Offer>>;
 
     async fn prompts(&self) -> Result<Vec<Prompt>>;
 
@@ -64,7 +70,7 @@ struct Catalog {
 impl Server {
     /// Serves a toolbox. It must be called within a tokio runtime.
     pub fn for_toolbox(toolbox: Arc<dyn Toolbox>) -> Self {
-        let catalog = Arc::new(Catalog { toolbox, changes: broadcast::Sender::new(4) });
+        let catalog = Arc::new(Catalog { toolbox, changes: broadcast::Sender::new(8) });
         tokio::spawn(announce_edits(Arc::downgrade(&catalog)));
         Self::new(catalog)
     }
@@ -84,6 +90,7 @@ async fn announce_edits(catalog: Weak<Catalog>) {
             if seen.replace(stamp.clone()).is_some_and(|earlier| earlier != stamp) {
                 catalog.changes.send(ToolListChangedNotification::default().into()).ok();
                 catalog.changes.send(PromptListChangedNotification::default().into()).ok();
+                catalog.changes.send(ResourceListChangedNotification::default().into()).ok();
             }
         }
         drop(catalog);
@@ -98,7 +105,9 @@ impl Backend for Catalog {
             .enable_tools()
             .enable_tool_list_changed()
             .enable_prompts()
-            .enable_prompts_list_changed();
+            .enable_prompts_list_changed()
+            .enable_resources()
+            .enable_resources_list_changed();
         let mut info = ServerConfig::new(capabilities.build());
         info.server_info = Implementation::new("flowmcp", env!("CARGO_PKG_VERSION"));
         info.instructions = self.toolbox.is_searched().then(|| fixed::INSTRUCTIONS.to_owned());
@@ -120,6 +129,14 @@ impl Backend for Catalog {
                 let arguments = get.params.arguments.unwrap_or_default();
                 toolbox.prompt(&get.params.name, arguments).await.map(Into::into)
             }
+            ClientRequest::ListResourcesRequest(_) => self
+                .resources()
+                .await
+                .map(|all| ListResourcesResult::with_all_items(resources::fixed(&all)).into()),
+            ClientRequest::ListResourceTemplatesRequest(_) => self.resources().await.map(|all| {
+                ListResourceTemplatesResult::with_all_items(resources::templates(&all)).into()
+            }),
+            ClientRequest::ReadResourceRequest(read) => return self.read(&read.params.uri).await,
             other => return Err(no_method(other.method())),
         };
         answer.map_err(protocol_error)
@@ -142,6 +159,19 @@ impl Backend for Catalog {
 impl Catalog {
     fn fixed(&self, name: &str) -> Option<Fixed> {
         Fixed::ALL.into_iter().find(|fixed| fixed.name() == name && self.toolbox.is_searched())
+    }
+
+    async fn resources(&self) -> Result<Vec<Offer>> {
+        self.toolbox.resources().await.map(resources::distinct)
+    }
+
+    async fn read(&self, uri: &str) -> Answer {
+        let all = self.resources().await.map_err(protocol_error)?;
+        let unknown = || ErrorData::resource_not_found(format!("There is no resource {uri}"), None);
+        let (offer, arguments) = resources::find(all, uri).ok_or_else(unknown)?;
+        let context = CallContext { read_only: true, ..CallContext::default() };
+        let reply = self.toolbox.call(&offer.name, &arguments, context).await;
+        Ok(resources::contents(&offer, uri, reply.map_err(protocol_error)?).into())
     }
 
     /// All in one page, since some clients read no second one.

@@ -13,6 +13,12 @@ pub struct Offer {
     pub spec: ToolSpec,
 }
 
+pub struct Reply {
+    pub content: Value,
+    /// Says that the content was cut off, and how to get the rest.
+    pub cut: Option<String>,
+}
+
 impl Offer {
     pub(super) fn into_tool(self) -> Tool {
         let Self { name, spec } = self;
@@ -44,9 +50,17 @@ impl Offer {
         Ok(arguments)
     }
 
-    pub(super) fn result(&self, content: Value) -> Result<CallToolResult> {
+    pub(super) fn result(&self, Reply { content, cut }: Reply) -> Result<CallToolResult> {
         if !self.spec.is_mcp {
-            return Ok(success(content, self.spec.output_schema.is_some()));
+            let mut result = success(content, self.spec.output_schema.is_some());
+            if let Some(cut) = cut {
+                // Some clients show a model the structured content alone.
+                if let Some(Value::Object(fields)) = &mut result.structured_content {
+                    fields.insert("truncated".to_owned(), true.into());
+                }
+                result.content.push(ContentBlock::text(cut));
+            }
+            return Ok(result);
         }
         serde_json::from_value(content).map_err(|cause| {
             Error::new(
