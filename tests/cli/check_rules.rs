@@ -176,14 +176,20 @@ const RESOURCE: &[Case] = &[
     ("key: 'a',", "key: 'a', location: 'query',", "RES015"),
     ("type: 'array'", "type: 'object'", "RES021"),
     ("[1, 2, 3]", "[1, 2, 'x']", "RES022"),
-    ("'a.db'", "'a.md'", "RES027"),
+    ("'a.db'", "'a.md'", "RES020? RES027"),
     ("SELECT '?'", "DELETE", "RES029"),
     ("'in-memory'", "'file-based'", "RES037"),
-    ("'global'", "'inline'", "RES040?"),
+    ("'in-memory'", "'url'", "RES025 RES043"),
+    ("SELECT '?'", "WITH a AS (SELECT 1) DELETE", "RES029"),
+    ("a = ?", "a = :a OR b = :a", ""),
+    ("'a.db'", "'b.db'", "RES020?"),
+    ("'a.db'", "'../a.db'", "RES027"),
+    ("origin: 'global'", "database: '${FLOWMCP_X}/a.db'", "RES026? RES035"),
+    ("'global'", "'inline'", "RES020? RES040?"),
     ("'sqlite'", "'markdown'", "RES027 RES038 RES039"),
     ("'sqlite'", "'http'", "RES024 RES036"),
     ("'sqlite'", "'sqlite-gtfs'", "RES030 RES031 RES041"),
-    ("'sqlite'", "'geo-csv'", "RES044 RES045"),
+    ("'sqlite'", "'geo-csv'", "RES031 RES043 RES044 RES045"),
 ];
 
 const LIST: &[Case] = &[
@@ -210,6 +216,7 @@ pub fn codes(result: &Value) -> String {
 pub fn expect(sound: &str, cases: &[Case]) {
     let user = User::new();
     user.write("_lists/colors.mjs", COLORS);
+    user.write(".flowmcp/resources/a.db", "");
     for (number, (from, to, _)) in cases.iter().enumerate() {
         assert!(sound.contains(from), "{from}");
         user.write(&format!("project/{number:03}.mjs"), sound.replace(from, to));

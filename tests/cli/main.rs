@@ -23,6 +23,7 @@ mod node_flags;
 mod placeholders;
 mod private_call;
 mod requests;
+mod resources;
 mod responses;
 mod sandbox;
 mod schema_check;

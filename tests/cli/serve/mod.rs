@@ -6,6 +6,7 @@ mod http;
 mod peers;
 mod prompts;
 mod relay;
+mod resources;
 mod stdio;
 mod translation;
 mod web;
