@@ -7,9 +7,9 @@ use async_trait::async_trait;
 use flowmcp_tool::{Arguments, Result, ToolSpec, Watch};
 use serde_json::Value;
 
-use crate::Answer;
+use crate::{Answer, geo, gtfs};
 
-const ADDONS: &[&dyn Addon] = &[];
+const ADDONS: &[&dyn Addon] = &[&gtfs::Gtfs, &geo::GeoJson, &geo::GeoCsv];
 
 pub fn find(source: &str) -> Option<&'static dyn Addon> {
     ADDONS.iter().copied().find(|addon| addon.source() == source)

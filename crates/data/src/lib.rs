@@ -2,6 +2,10 @@
 
 pub mod addon;
 mod answer;
+mod delimited;
+mod generated;
+mod geo;
+pub mod gtfs;
 pub mod sqlite;
 mod worker;
 
