@@ -9,6 +9,7 @@ mod describe;
 mod doctor;
 mod env;
 mod folder;
+mod gtfs;
 mod how_to;
 mod import_agent;
 mod init;
@@ -59,6 +60,8 @@ pub enum Command {
     Folder(folder::Command),
     #[command(subcommand)]
     Server(server::Command),
+    #[command(subcommand)]
+    Gtfs(gtfs::Command),
     #[command(subcommand)]
     Cache(cache::Command),
     #[command(subcommand)]
@@ -114,6 +117,7 @@ impl Command {
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),
+            Self::Gtfs(command) => command.run(output),
             Self::Cache(command) => command.run(output),
             Self::Schema(command) => command.run(output),
             Self::SchemaCheck(args) => args.run(output),

@@ -9,6 +9,7 @@ mod config;
 mod doctor;
 mod env;
 mod groups;
+mod gtfs;
 mod hooks;
 mod index;
 mod keys;

@@ -9,6 +9,7 @@ pub mod doctor;
 pub mod env;
 pub mod env_backup;
 pub mod folder;
+pub mod gtfs;
 pub mod import_agent;
 pub mod init;
 pub mod list;
