@@ -8,6 +8,7 @@ mod completions;
 mod describe;
 mod doctor;
 mod env;
+mod flow;
 mod folder;
 mod gtfs;
 mod how_to;
@@ -19,6 +20,7 @@ mod migrate;
 mod migrate_config;
 mod private;
 mod prompt;
+mod runs;
 mod schema;
 mod schema_check;
 mod schemas;
@@ -53,6 +55,10 @@ pub enum Command {
     Call(call::Args),
     /// Run as an MCP server, on stdio or over HTTP
     Serve(serve::Args),
+    #[command(subcommand)]
+    Flow(flow::Command),
+    #[command(subcommand)]
+    Runs(runs::Command),
     /// Show each source's schema files
     #[command(after_help = "Example:\n  flowmcp schemas --json")]
     Schemas,
@@ -114,6 +120,8 @@ impl Command {
             Self::Describe(args) => args.run(output),
             Self::Call(args) => args.run(output),
             Self::Serve(args) => args.run(output),
+            Self::Flow(command) => command.run(output),
+            Self::Runs(command) => command.run(output),
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),
