@@ -29,8 +29,8 @@ fn a_write_lasts_and_leaves_a_backup() {
     let returned = run_sql(&user, "INSERT INTO notes VALUES ('two') RETURNING text").ok();
     assert_eq!(returned["content"], json!([{"text": "two"}]));
     assert_eq!(content(&user, &["count_demo"]), json!([{"n": 2}]));
-    assert_eq!(run_sql(&user, "PRAGMA journal_mode").ok()["content"][0]["journal_mode"], "wal");
     assert_eq!((notes_in(&user, FILE), notes_in(&user, &format!("{FILE}.bak"))), (2, 1));
+    assert_eq!(run_sql(&user, "PRAGMA journal_mode").ok()["content"][0]["journal_mode"], "wal");
     user.fails(&["call", "add_demo", "text=one"], "SQL-020");
 }
 

@@ -60,6 +60,7 @@ impl Database {
         is_over: impl FnMut() -> bool + Send + 'static,
     ) -> Result<Self> {
         let unreadable = |why: String| {
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
             let message = format!("RES033: Failed to open database \"{}\": {why}", path.display());
             Error::new(Code::ResourceUnreadable, message)
         };
