@@ -46,6 +46,7 @@ impl Home {
             home: self.user.clone(),
             global: self.global().join("resources"),
             project: self.project().join("resources"),
+            downloads: self.cache().join(".downloads"),
             chosen: chosen.map(|folder| self.expand(folder)),
         }
     }

@@ -217,7 +217,8 @@ impl Catalog {
             .map_err(|_| timed_out(context))??;
         secrets.redact_value(&mut content);
 
-        if let Some(cut) = cut.get() {
+        // A flow gets the content alone.
+        if let Some(cut) = cut.get().filter(|_| context.depth > 0) {
             tracing::warn!("{}: {cut}", target.name);
         }
 

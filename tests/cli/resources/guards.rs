@@ -86,7 +86,7 @@ fn reading_is_not_judged_by_its_words() {
     ] {
         assert_eq!(run_sql(&user, sql).ok()["content"].as_array().unwrap().len(), 1, "{sql}");
     }
-    mentions(content(&user, &["describeTables_demo"]), &["words", "boxes", "coastal"]);
+    mentions(content(&user, &["describeTables_demo"]), &["words", "boxes"]);
 }
 
 #[test]

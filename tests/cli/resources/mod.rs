@@ -6,6 +6,7 @@ mod handlers;
 mod managing;
 mod places;
 mod queries;
+mod remote;
 mod writing;
 
 use std::fs;

@@ -151,5 +151,8 @@ fn a_query_needs_no_key_and_a_broken_one_spares_the_rest() {
     assert_eq!(user.ok(&["list"])["disabledCount"], 1);
     mentions(&user.fails(&["call", "broken_demo"], "SCH-002")["error"], &["RES007"]);
     run_sql(&user, "SELECT 1").ok();
-    user.run(&["doctor"]).json()["checks"].as_array().unwrap();
+    mentions(user.run(&["doctor"]).json(), &["RES007"]);
+    let private = |query| user.run(&["private", "call", &format!("~/{SCHEMA}"), query]);
+    private("describeTables").ok();
+    private("broken").fails("PRV-006");
 }

@@ -18,8 +18,9 @@ use crate::schema_files::SchemaFile;
 
 /// Findings that the call itself reports, if it runs into them.
 const REPORTED_BY_THE_CALL: [&str; 4] = ["VAL072", "VAL073", "VAL091", "SEC104"];
-/// A query's tests and the shape of its result, which have no part in a call.
-const DOCUMENTATION: [&str; 4] = ["RES010", "RES011", "RES021", "RES022"];
+/// What the spec asks of a resource, but a call can do without.
+const DISPENSABLE: [&str; 8] =
+    ["RES002", "RES008", "RES009", "RES010", "RES011", "RES021", "RES022", "RES036"];
 
 pub struct PrivateTool<'a> {
     pub file: &'a Path,
@@ -89,7 +90,7 @@ fn blocks(finding: &Finding) -> bool {
     finding.is_error()
         && !["TST", "PRM"].iter().any(|prefix| finding.code.starts_with(prefix))
         && !REPORTED_BY_THE_CALL.contains(&finding.code)
-        && !DOCUMENTATION.contains(&finding.code)
+        && !DISPENSABLE.contains(&finding.code)
 }
 
 fn reject<'a>(file: &SchemaFile, errors: impl Iterator<Item = &'a Finding>) -> Result<()> {

@@ -1,11 +1,12 @@
 //! What SQLite itself refuses on a connection. No rule here looks at the text of a statement.
 
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
+use rusqlite::{Connection, ErrorCode};
 
 use super::Access;
 
@@ -53,11 +54,27 @@ pub fn install(connection: &mut Connection, access: Access) -> rusqlite::Result<
     connection.pragma_update(None, "hard_heap_limit", MAX_HEAP_BYTES)?;
     match access {
         Access::Read => connection.pragma_update(None, "query_only", true)?,
-        Access::Write => connection.pragma_update(None, "journal_mode", "WAL")?,
+        Access::Write => use_write_ahead_log(connection)?,
     }
     connection.authorizer(Some(move |context: AuthContext<'_>| {
         if is_allowed(context.action, access) { Authorization::Allow } else { Authorization::Deny }
     }))
+}
+
+/// When two connections make this change at once, SQLite fails one of them without waiting.
+fn use_write_ahead_log(connection: &Connection) -> rusqlite::Result<()> {
+    let started = Instant::now();
+    loop {
+        match connection.pragma_update(None, "journal_mode", "WAL") {
+            Err(cause)
+                if cause.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                    && started.elapsed() < LONGEST_LOCK_WAIT =>
+            {
+                thread::sleep(Duration::from_millis(5));
+            }
+            outcome => return outcome,
+        }
+    }
 }
 
 fn is_allowed(action: AuthAction<'_>, access: Access) -> bool {

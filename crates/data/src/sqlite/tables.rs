@@ -24,7 +24,7 @@ struct Table {
 pub fn derive_tables(declared: &[String], queries: &[DeclaredQuery]) -> Result<Vec<String>> {
     let mut scratch = Connection::open_in_memory().map_err(failure)?;
     guard::install(&mut scratch, Access::Write).map_err(failure)?;
-    // Preparing would not tell later queries of the table, and running `AS SELECT` could take forever.
+    // A declared `CREATE TABLE … AS SELECT` could run forever.
     let mut steps = 0;
     let is_over = move || {
         steps += 1;

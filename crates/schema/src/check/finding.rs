@@ -70,9 +70,12 @@ impl Place {
         Self(self.0.iter().cloned().chain([step.to_string()]).collect())
     }
 
-    /// The tool whose declaration or handler this is part of.
+    /// The tool or query whose declaration or handler this is part of.
     pub fn tool(&self) -> Option<&str> {
         match &self.0[..] {
+            [_, field, _, inner, query, ..] if field == "resources" && inner == "queries" => {
+                Some(query)
+            }
             [_, field, tool, ..] if self.0[0] == "main" => {
                 (field == "tools" || field == "routes").then_some(tool)
             }

@@ -61,7 +61,7 @@ pub fn check(findings: &mut Findings, context: &Context, at: &Place, resources: 
 /// Warns of each file that a call would need, and that is not on this machine.
 pub fn check_files(findings: &mut Findings, main: &Main, places: &Places, folder: Option<&Path>) {
     for (position, (name, written)) in resource::declared(&main.resources).into_iter().enumerate() {
-        let is_needed = matches!(written["source"].as_str(), Some("sqlite" | "markdown" | "http"))
+        let is_needed = matches!(written["source"].as_str(), Some("sqlite" | "markdown"))
             && !resource::is_writable(written);
         let path =
             Location::of(&main.namespace, &name, written).and_then(|it| places.find(&it, folder));
@@ -99,7 +99,7 @@ fn resource(findings: &mut Findings, context: &Context, at: &Place, resource: &V
     findings.at_most("RES028", &at, entries(queries).count(), MAX_QUERIES);
     for (name, written) in entries(queries) {
         findings.camel_case(Severity::Error, "RES018", &at.at(name), name);
-        query(findings, context, &at.at(name), written, resource["mode"] != "file-based");
+        query(findings, context, &at.at(name), written, !resource::is_writable(resource));
     }
 }
 

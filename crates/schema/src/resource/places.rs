@@ -2,9 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use flowmcp_tool::{Code, Error, Result};
+use flowmcp_tool::{Code, Error, Result, digest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+
+const USUAL_TTL_SECONDS: u64 = 86_400;
 
 /// The user's folders that a resource can name.
 #[derive(Debug, Clone, Default)]
@@ -14,6 +16,8 @@ pub struct Places {
     pub global: PathBuf,
     /// `.flowmcp/resources` in the current folder.
     pub project: PathBuf,
+    /// Where the copies of remote databases are kept.
+    pub downloads: PathBuf,
     /// What `FLOWMCP_RESOURCES` names, if it is set.
     pub chosen: Option<PathBuf>,
 }
@@ -25,6 +29,12 @@ pub enum Location {
     Project(String),
     Inline(String),
     Path(String),
+    /// A download is never written to `path`, which the schema chooses.
+    Remote {
+        url: String,
+        ttl: u64,
+        path: Option<String>,
+    },
     /// A `database` field, and the name that `resource migrate` gives its file.
     Old {
         path: String,
@@ -39,6 +49,10 @@ impl Location {
             let path = written[field].as_str().filter(|_| written["source"] != "markdown");
             path.map(|path| check_variables(path).map(|()| path.to_owned())).transpose()
         };
+        if let Some(url) = written["url"].as_str().filter(|_| written["source"] == "http") {
+            let ttl = written["cacheTtl"].as_u64().unwrap_or(USUAL_TTL_SECONDS);
+            return Ok(Self::Remote { url: url.to_owned(), ttl, path: path("path")? });
+        }
         if let Some(path) = path("database")? {
             let migrated = format!("{namespace}-{resource}.db").replace(['/', '\\'], "-");
             return Ok(Self::Old { path, migrated });
@@ -84,11 +98,19 @@ impl Places {
                 Ok(folder?.join("resources").join(name))
             }
             Location::Path(path) => self.expand(path),
+            Location::Remote { url, path, .. } => {
+                let own = path.as_deref().map(|path| self.expand(path)).transpose()?;
+                Ok(own.filter(|own| own.exists()).unwrap_or_else(|| self.copy_of(url)))
+            }
             Location::Old { path, migrated } => {
                 let (old, new) = (self.expand(path)?, self.in_global(migrated));
                 Ok(if !old.exists() && new.exists() { new } else { old })
             }
         }
+    }
+
+    pub fn copy_of(&self, url: &str) -> PathBuf {
+        self.downloads.join(digest([url])).with_extension("db")
     }
 
     /// Setting the variable does not hide what is in the usual folder.

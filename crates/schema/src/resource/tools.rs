@@ -11,7 +11,7 @@ use crate::outline::outline;
 use crate::{Hooks, SharedLists, endpoint, example};
 
 const DESCRIBE_TABLES: &str = "SELECT m.name AS table_name, p.name AS \"column\", p.type AS type \
-    FROM sqlite_master m JOIN pragma_table_info(m.name) p WHERE m.type IN ('table', 'view')";
+    FROM sqlite_master m JOIN pragma_table_info(m.name) p WHERE m.type = 'table'";
 
 impl Resource {
     pub(crate) fn new(name: String, written: &Value, lists: &Result<SharedLists>) -> Self {

@@ -1,21 +1,17 @@
 //! Handing a resource to the add-on for its source.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use async_trait::async_trait;
 use flowmcp_data::Answer;
-use flowmcp_data::addon::{self, Addon, Download, Request};
-use flowmcp_sandbox::Network;
+use flowmcp_data::addon::{self, Addon, Request};
 use flowmcp_schema::check::check_addon;
 use flowmcp_schema::resource::Resource;
-use flowmcp_schema::{OriginPattern, check_root};
-use flowmcp_tool::{Call, Code, Error, ResourceRole, Result, Secrets, Tool, ToolSpec, Watch};
+use flowmcp_tool::{Call, Code, Error, ResourceRole, Result, Tool, ToolSpec, Watch};
 use serde_json::{Value, json};
 
+use super::download::Downloader;
 use super::{Plan, keywords};
 use crate::folder::{SchemaFolder, to_json};
-use crate::http::{Exchange, Reach, decode};
 
 const CACHE_SECONDS: u64 = 60;
 
@@ -63,7 +59,7 @@ pub async fn run(
         route,
         arguments: call.arguments,
         deadline: call.deadline,
-        download: &Downloader { folder, deadline: call.deadline },
+        download: &Downloader { client: &folder.client, deadline: call.deadline },
     };
     addon_for(declaration)?.execute(request).await.map_err(|error| match error.code {
         Code::Query => Error { code: Code::AddonQuery, ..error },
@@ -80,37 +76,4 @@ fn addon_for(declaration: &Value) -> Result<&'static dyn Addon> {
 
 fn path_of(folder: &SchemaFolder, declaration: &Value) -> Result<PathBuf> {
     folder.places.expand(declaration["path"].as_str().unwrap_or_default())
-}
-
-/// The declared URL counts as the schema's root, and is sent no keys.
-struct Downloader<'a> {
-    folder: &'a SchemaFolder,
-    deadline: Instant,
-}
-
-#[async_trait]
-impl Download for Downloader<'_> {
-    async fn get(&self, url: &str) -> Result<Vec<u8>> {
-        check_root(url)?;
-        let secrets = &Secrets::default();
-        let exchange = Exchange {
-            client: &self.folder.client,
-            reach: Reach { root: OriginPattern::parse(url), literals: &[], has_keys: false },
-            secrets,
-            deadline: self.deadline,
-            may_repeat: true,
-        };
-        let request = flowmcp_sandbox::Request {
-            method: "GET".to_owned(),
-            url: url.to_owned(),
-            headers: Vec::new(),
-            body: None,
-            follow_redirects: true,
-        };
-        let response = exchange.fetch(request).await?;
-        if !(200..300).contains(&response.status) {
-            decode(&response, None, secrets)?;
-        }
-        Ok(response.body)
-    }
 }

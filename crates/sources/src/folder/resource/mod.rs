@@ -1,6 +1,7 @@
 //! A schema's resources as tools: SQLite queries, markdown documents, and what add-ons generate.
 
 mod addon;
+mod download;
 mod query;
 
 use std::collections::HashSet;

@@ -11,6 +11,7 @@ use flowmcp_schema::{Field, Piece};
 use flowmcp_tool::{Arguments, Call, Code, Error, Result, as_text, from_index};
 use serde_json::{Value, json};
 
+use super::download::Downloader;
 use crate::folder::run::{start_sandbox, step};
 use crate::folder::{SchemaFolder, Shared};
 
@@ -40,6 +41,13 @@ pub async fn run(
         let values = Vec::from_iter(values.iter().map(|(_, value)| value));
         let database = path.to_string_lossy();
         return Ok(json!({ "database": database, "sql": statement, "parameters": values }).into());
+    }
+
+    if let Location::Remote { url, ttl, .. } = location
+        && path == folder.places.copy_of(url)
+    {
+        let downloader = Downloader { client: &folder.client, deadline: call.deadline };
+        downloader.refresh(url, path, *ttl, call.context.cache).await?;
     }
 
     // What is announced as only reading gets a connection that can do nothing else.
