@@ -135,8 +135,9 @@ impl Journal {
             let event = Event::from_row(seq, body, hash)?;
             if hash == run.head {
                 has_recorded_head = true;
+                let told = State::ALL.into_iter().find(|state| state.event_kind() == event.kind);
                 let is_running = matches!(run.state, State::Running | State::Interrupted);
-                if !is_running && event.kind != run.state.event_kind() {
+                if told.map_or(!is_running, |told| told != run.state) {
                     return Err(altered(format!("no event says that the run is {}", run.state)));
                 }
             }

@@ -27,6 +27,12 @@ pub struct Terms {
 }
 
 impl Terms {
+    /// Those of a run that a call starts.
+    pub fn of(call: &CallContext) -> Self {
+        let timeout = Some(call.timeout.as_secs_f64());
+        Self { timeout, depth: call.depth, read_only: call.read_only, ..Self::default() }
+    }
+
     /// The context of the calls that the run makes.
     pub fn call_context(&self) -> CallContext {
         let usual = CallContext::default();
@@ -73,12 +79,13 @@ pub struct Run {
 }
 
 impl Journal {
-    /// Nothing is written if the input does not fit the program.
+    /// Nothing is written if the input does not fit the program. An id that is taken fails with
+    /// `Code::RunState`.
     pub fn create(&self, new: NewRun) -> Result<Run> {
         let NewRun { program, input, terms, id, scope, labels } = new;
         Machine::start(&program, &input)?;
         let run_id = id.unwrap_or_else(random_id);
-        let lease = self.lease(&run_id)?;
+        let lease = self.lease_unused(&run_id)?;
         let pinned = crate::journal::Pinned::of(&program);
         let (flow, digest) = (program.name.clone(), pinned.digest.clone());
         let opening = Opening { run_id, flow, program: digest, input, terms, labels };
@@ -86,6 +93,22 @@ impl Journal {
         let summary = self.insert(&program, &pinned, &opening, scope, event)?;
         let Opening { input, terms, .. } = opening;
         Ok(Run { summary, program, input, terms, journal: self.clone(), is_new: true, lease })
+    }
+
+    fn lease_unused(&self, id: &str) -> Result<Lease> {
+        let taken = || Error::new(Code::RunState, format!("There is a run {id} already"));
+        let lease = self
+            .lease(id)
+            .map_err(|error| if error.code == Code::RunBusy { taken() } else { error })?;
+        match self.find(id) {
+            Ok(run) if run.run_id == id => {
+                if run.state.is_final() {
+                    lease.discard();
+                }
+                Err(taken())
+            }
+            _ => Ok(lease),
+        }
     }
 
     /// Takes up a run that has not ended. Fails with `Code::RunBusy` while another holds it.

@@ -20,6 +20,7 @@ impl Number {
         Some(match value {
             Value::Int(int) => Self::Int(*int),
             Value::Double(double) => Self::Double(*double),
+            Value::Digits(number) if number.as_i64() == Some(0) => Self::Int(0),
             Value::Digits(number) if number.as_str().contains(['.', 'e', 'E']) => {
                 Self::Double(number.as_str().parse().ok()?)
             }

@@ -95,7 +95,7 @@ impl TryFrom<Json> for Value {
 
 fn from_number(number: Number) -> Value {
     let is_exact = |double: &f64| Number::from_f64(*double).as_ref() == Some(&number);
-    let int = number.as_i64().map(Value::Int);
+    let int = number.as_i64().filter(|_| number.as_str() != "-0").map(Value::Int);
     int.or_else(|| number.as_f64().filter(is_exact).map(Value::Double))
         .unwrap_or_else(|| Value::Digits(Arc::new(number)))
 }

@@ -1,0 +1,5 @@
+//! The driver and the journal, with programs written in the IR.
+
+mod journal;
+mod resuming;
+mod support;
