@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 
+use flowmcp_app::commands::WithStatus;
 use flowmcp_tool::Error;
 use serde::Serialize;
 
@@ -22,13 +23,6 @@ pub enum Output {
     Person,
     Json,
     IndentedJson,
-}
-
-#[derive(Serialize)]
-struct WithStatus<'a, R> {
-    status: bool,
-    #[serde(flatten)]
-    report: &'a R,
 }
 
 impl Output {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use flowmcp_app::Home;
 use flowmcp_app::commands::serve::{
-    Address, HttpOptions, Listener, Listening, Mode, Options, Server, server,
+    Address, HttpOptions, Listener, Listening, Mode, Options, Server, service,
 };
 use flowmcp_tool::{Code, Error, Result};
 use tokio::runtime::Builder;
@@ -90,7 +90,8 @@ impl Args {
         let runtime = runtime.enable_all().build().map_err(cannot_start)?;
         let served = runtime.block_on(async {
             let home = Home::discover()?;
-            let server = server(&home, &options)?;
+            let service = service(&home, &options)?;
+            let server = &service.server;
             let mut signals = Signals::new()?;
             let serve = async {
                 let Some(address) = http else {
@@ -101,11 +102,11 @@ impl Args {
                 let (listener, listening) = Listener::bind(&home, options).await?;
                 tracing::info!(url = listening.url, "listening");
                 output.show(listening);
-                listener.serve(&server).await
+                listener.serve(&service).await
             };
             let served = tokio::select! {
                 served = serve => served,
-                () = stop_on(&mut signals, &server) => Ok(()),
+                () = stop_on(&mut signals, server) => Ok(()),
             };
             server.close().await;
             served

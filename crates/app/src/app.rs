@@ -11,6 +11,7 @@ use flowmcp_tool::{Code, Error, Result, Source, Stamp, ToolSpec};
 
 use crate::commands::server::servers;
 use crate::config::{Config, Folder};
+use crate::flows::{Engine, Flows, Shelf};
 use crate::keys::Keys;
 use crate::{Home, starter};
 
@@ -18,6 +19,8 @@ pub struct App {
     pub(crate) catalog: Catalog,
     pub(crate) keys: Keys,
     pub(crate) servers: Servers,
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) shelf: Arc<Shelf>,
     pub(crate) folders: Vec<Folder>,
     pub(crate) home: Home,
 }
@@ -25,20 +28,21 @@ pub struct App {
 impl App {
     /// Reads the configuration and nothing else.
     pub fn load(home: &Home) -> Result<Self> {
-        Self::with_servers(home, servers(home))
+        Self::with_running(home, servers(home), Arc::default())
     }
 
-    /// Reads the configuration again. Servers that are running stay so.
+    /// Reads the configuration again. Servers and flows that are running stay so.
     pub(crate) fn reload(&self) -> Result<Self> {
-        Self::with_servers(&self.home, self.servers.clone())
+        self.in_folder(&self.home.cwd)
     }
 
     /// The same user, working in another folder.
     pub(crate) fn in_folder(&self, cwd: &Path) -> Result<Self> {
-        Self::with_servers(&Home { cwd: cwd.to_owned(), ..self.home.clone() }, self.servers.clone())
+        let home = Home { cwd: cwd.to_owned(), ..self.home.clone() };
+        Self::with_running(&home, self.servers.clone(), self.engine.clone())
     }
 
-    fn with_servers(home: &Home, servers: Servers) -> Result<Self> {
+    fn with_running(home: &Home, servers: Servers, engine: Arc<Engine>) -> Result<Self> {
         let config = Config::read(home)?;
         let folders = config.folders(home);
         check_names(&folders, home)?;
@@ -65,18 +69,26 @@ impl App {
             env::current_exe().map(|binary| Stamp::of(&binary)).ok()
         );
         let upstreams = Box::new(servers.clone()) as Box<dyn Source>;
-        let sources = files.into_iter().map(source).chain([upstreams]).collect();
+        let roots = [home.global()].into_iter().chain(folders.iter().map(|it| it.path.clone()));
+        let shelf = Arc::new(Shelf::new(roots.map(|root| root.join("flows")).collect()));
+        let parts = (home.clone(), servers.clone(), engine.clone());
+        let load_app = move || Self::with_running(&parts.0, parts.1.clone(), parts.2.clone());
+        let flows = Box::new(Flows::new(shelf.clone(), load_app));
+        let sources = files.into_iter().map(source).chain([upstreams, flows]).collect();
         Ok(Self {
             catalog: Catalog::new(sources, &home.cache(), build),
             keys: Keys::new(home, config.env_file(home)),
             servers,
+            engine,
+            shelf,
             folders,
             home: home.clone(),
         })
     }
 
-    /// Stops the servers that calls have started.
+    /// Waits for the runs that calls and events have started, then stops the servers.
     pub async fn close(&self) {
+        self.engine.idle().await;
         self.catalog.close().await;
     }
 

@@ -2,6 +2,7 @@
 //! clock or needs an async runtime.
 
 mod compile;
+mod cron;
 mod fault;
 pub mod ir;
 pub mod limits;
@@ -11,6 +12,7 @@ mod types;
 mod value;
 
 pub use compile::{Compiled, Diagnostic, Severity, Surroundings, Target};
+pub use cron::cron;
 pub use fault::{Fault, FaultKind};
 pub use machine::{Effect, Machine};
 pub use operators::Op;

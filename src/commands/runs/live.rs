@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use flowmcp_app::App;
 use flowmcp_app::commands::flow::run::Ran;
-use flowmcp_app::commands::runs::{Drive, Event, Standing, State, Step, StepState, kinds};
+use flowmcp_app::commands::runs::{
+    Drive, Event, Observer, Standing, State, Step, StepState, kinds,
+};
 use flowmcp_tool::{Result, as_text, shell_word};
 use indicatif::ProgressBar;
 
@@ -29,8 +31,8 @@ pub fn drive<F: Future<Output = Result<Ran>>>(
 ) -> Result<ExitCode> {
     let progress = Arc::new(Progress::new());
     let shown = progress.clone();
-    let drive =
-        Drive { observer: Some(Arc::new(move |event| shown.show(event))), ..Drive::default() };
+    let observer: Option<Observer> = Some(Arc::new(move |event| shown.show(event)));
+    let drive = Drive { observer, stop: app.stop_signal(), doubt: None };
     block_on(async {
         let (mut signals, stop) = (Signals::new()?, drive.stop.clone());
         tokio::spawn(async move {

@@ -65,17 +65,22 @@ pub fn parse_arguments(json: Option<&str>, pairs: &[String]) -> Result<Arguments
         Ok(_) => return Err(syntax("The arguments must be a JSON object".to_owned())),
         Err(cause) => return Err(syntax(format!("Invalid JSON arguments: {cause}"))),
     };
-    let mut typed = Arguments::new();
-    for pair in pairs {
-        let (name, value) = pair
-            .split_once('=')
-            .ok_or_else(|| syntax(format!("\"{pair}\" is not a key=value pair")))?;
-        match typed.get_mut(name) {
-            Some(Value::Array(values)) => values.push(value.into()),
-            Some(first) => *first = vec![first.take(), value.into()].into(),
-            None => drop(typed.insert(name.to_owned(), value.into())),
+    let split = pairs.iter().map(|pair| {
+        pair.split_once('=').ok_or_else(|| syntax(format!("\"{pair}\" is not a key=value pair")))
+    });
+    arguments.extend(collect_pairs(split.collect::<Result<Vec<_>>>()?));
+    Ok(arguments)
+}
+
+pub(crate) fn collect_pairs<T: Into<String>>(pairs: impl IntoIterator<Item = (T, T)>) -> Arguments {
+    let mut arguments = Arguments::new();
+    for (name, value) in pairs {
+        let (name, value) = (name.into(), Value::String(value.into()));
+        match arguments.get_mut(&name) {
+            Some(Value::Array(values)) => values.push(value),
+            Some(first) => *first = vec![first.take(), value].into(),
+            None => drop(arguments.insert(name, value)),
         }
     }
-    arguments.extend(typed);
-    Ok(arguments)
+    arguments
 }

@@ -34,6 +34,14 @@ pub mod validate_catalog;
 use flowmcp_tool::{Arguments, shell_word};
 use serde::Serialize;
 
+/// The one JSON document that a command, or a flow's route, answers with.
+#[derive(Serialize)]
+pub struct WithStatus<'a, R> {
+    pub status: bool,
+    #[serde(flatten)]
+    pub report: &'a R,
+}
+
 /// The `disabled` and `disabledReason` of a tool that cannot be called now.
 #[derive(Debug, Serialize)]
 pub struct Disabled {

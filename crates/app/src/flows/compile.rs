@@ -16,7 +16,15 @@ pub struct CompileOptions {
     pub target: Target,
 }
 
-pub fn compile(_app: &App, file: &Path, _options: &CompileOptions) -> Result<Compiled> {
+pub fn compile(app: &App, file: &Path, options: &CompileOptions) -> Result<Compiled> {
+    compile_in(app, file, options)
+}
+
+pub(super) fn compile_in(
+    _surroundings: &dyn Surroundings,
+    file: &Path,
+    _options: &CompileOptions,
+) -> Result<Compiled> {
     Err(Error::new(Code::FlowInvalid, format!("{} is not a flow file", file.display()))
         .fix("A flow's name ends in .rocketflow."))
 }
@@ -27,13 +35,18 @@ impl Surroundings for App {
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {
-        let entries = fs::read_dir(self.home.cwd.join(folder)).into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.flat_map(|entry| entry.file_name().into_string()).collect();
-        names.sort();
-        names
+        file_names(folder)
     }
 
     fn tool(&self, address: &str) -> Result<ToolSpec> {
         self.describe(address)
     }
+}
+
+pub(super) fn file_names(folder: &Path) -> Vec<String> {
+    // A bare file name's parent is empty, which names no folder.
+    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.flat_map(|entry| entry.file_name().into_string()).collect();
+    names.sort();
+    names
 }

@@ -1,16 +1,24 @@
 //! Wiring for flows: from a file to a program, and from a run to what performs its effects.
 
 mod compile;
+mod engine;
+mod events;
+mod shelf;
+mod source;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use flowmcp_runs::effects::{Log, Scripts, Tools};
-use flowmcp_runs::{Drive, Journal, Performers, Run, Standing, Terms};
-use flowmcp_tool::{Arguments, CallContext, Result, ToolCaller, ToolSpec};
+use flowmcp_runs::{Drive, Journal, Performers, Run, Standing, Summary, Terms};
+use flowmcp_tool::{Arguments, CallContext, Code, Error, Result, ToolCaller, ToolSpec};
 use serde_json::Value;
 
 pub use self::compile::{CompileOptions, compile};
+pub(crate) use self::engine::Engine;
+use self::events::Events;
+pub(crate) use self::shelf::{Address, Shelf, Shelved};
+pub(crate) use self::source::{Flows, SOURCE, content};
 use crate::{App, Home};
 
 pub fn journal(home: &Home) -> Result<Journal> {
@@ -22,6 +30,7 @@ pub(crate) fn performers(app: &Arc<App>, terms: &Terms) -> Performers {
     Performers(vec![
         Box::new(Scripts::new(context.timeout)),
         Box::new(Tools::new(app.clone(), context)),
+        Box::new(Events { app: app.clone(), terms: Terms::of(&terms.call_context()) }),
         Box::new(Log),
     ])
 }
@@ -34,6 +43,18 @@ pub async fn drive(app: &Arc<App>, run: Run, drive: Drive) -> Result<Standing> {
     };
     let performers = performers(&app, &run.terms);
     run.drive(performers, drive).await
+}
+
+/// A client may ask after the runs that came in by its own door, and only by a whole id.
+pub(crate) fn started_by(journal: &Journal, id: &str, trigger: &str) -> Result<Summary> {
+    let is_theirs = |run: &Summary| {
+        run.run_id == id && run.labels.get("trigger").is_some_and(|it| it == trigger)
+    };
+    match journal.find(id) {
+        Ok(run) if is_theirs(&run) => Ok(run),
+        Err(error) if error.code != Code::RunNotFound => Err(error),
+        _ => Err(Error::new(Code::RunNotFound, format!("There is no run \"{id}\""))),
+    }
 }
 
 #[async_trait]

@@ -158,7 +158,9 @@ impl ServerHandler for Front {
         list_tools(Page) -> ListToolsResult
             = "tools/list", list::<ListToolsRequestMethod> => ListToolsResult;
         call_tool(CallToolRequestParams) -> CallToolResponse
-            = "tools/call", CallToolRequest::new => CallToolResult | InputRequiredResult;
+            = "tools/call", CallToolRequest::new => CallToolResult | InputRequiredResult | CreateTaskResult;
+        get_task(GetTaskParams) -> GetTaskResult
+            = "tasks/get", GetTaskRequest::new => GetTaskResult;
         list_prompts(Page) -> ListPromptsResult
             = "prompts/list", list::<ListPromptsRequestMethod> => ListPromptsResult;
         get_prompt(GetPromptRequestParams) -> GetPromptResponse
@@ -214,6 +216,14 @@ impl ServerHandler for Front {
     ) -> Answer<CustomResult> {
         let result = self.forward("(other)", request.into(), context).await?;
         Ok(CustomResult(serde_json::json!(result)))
+    }
+
+    async fn update_task(&self, params: UpdateTaskParams, context: Context) -> Answer<()> {
+        self.forward("tasks/update", UpdateTaskRequest::new(params).into(), context).await.map(drop)
+    }
+
+    async fn cancel_task(&self, params: CancelTaskParams, context: Context) -> Answer<()> {
+        self.forward("tasks/cancel", CancelTaskRequest::new(params).into(), context).await.map(drop)
     }
 
     async fn set_level(&self, params: SetLevelRequestParams, _: Context) -> Answer<()> {

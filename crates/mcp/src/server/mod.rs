@@ -27,7 +27,7 @@ use tokio::sync::broadcast::{self, error::RecvError};
 use tokio_util::sync::CancellationToken;
 
 use self::caller::Caller;
-pub use self::catalog::{Offer, Toolbox};
+pub use self::catalog::{Job, JobState, Offer, Toolbox};
 pub use self::http::Access;
 use self::metrics::Metrics;
 pub use self::relay::{Locate, RelayOptions};
@@ -161,9 +161,11 @@ fn no_method(method: &str) -> ErrorData {
 fn protocol_error(error: Error) -> ErrorData {
     let (message, data) = (error.message.clone(), serde_json::to_value(&error).ok());
     match error.code {
-        Code::ToolNotFound | Code::PromptNotFound | Code::InvalidArguments | Code::NotServed => {
-            ErrorData::invalid_params(message, data)
-        }
+        Code::ToolNotFound
+        | Code::RunNotFound
+        | Code::PromptNotFound
+        | Code::InvalidArguments
+        | Code::NotServed => ErrorData::invalid_params(message, data),
         _ => ErrorData::internal_error(message, data),
     }
 }

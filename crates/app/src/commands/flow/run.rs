@@ -54,7 +54,7 @@ impl Prepared {
     pub async fn run(self, drive: Drive) -> Result<Ran> {
         let Self { app, program, input, terms } = self;
         let new = NewRun { program: Arc::new(program), input, terms, ..NewRun::default() };
-        let run = flows::journal(&app.home)?.create(new)?;
+        let run = app.journal()?.create(new)?;
         let id = run.summary.run_id.clone();
         let standing = flows::drive(&app, run, drive).await;
         standing.map(Ran::from).map_err(|error| error.within(format!("Run {id} stopped")))

@@ -20,7 +20,7 @@ pub struct Decision {
 }
 
 pub async fn resume(app: &Arc<App>, id: &str, drive: Drive) -> Result<Ran> {
-    let journal = flows::journal(&app.home)?;
+    let journal = app.journal()?;
     match journal.claim(id) {
         Ok(run) => flows::drive(app, run, drive).await,
         Err(error) if error.code == Code::RunState => journal.standing(id),
@@ -31,7 +31,7 @@ pub async fn resume(app: &Arc<App>, id: &str, drive: Drive) -> Result<Ran> {
 
 /// Records the decision, and takes the run on from there unless another process holds it.
 pub async fn decide(app: &Arc<App>, id: &str, decision: Decision, drive: Drive) -> Result<Ran> {
-    let journal = flows::journal(&app.home)?;
+    let journal = app.journal()?;
     let run = journal.find(id)?.unless_ended()?;
     let Decision { approved, step, note } = decision;
     let step = choose(&run, &open_approvals(&journal, &run)?, step.as_deref())?;
@@ -41,7 +41,7 @@ pub async fn decide(app: &Arc<App>, id: &str, decision: Decision, drive: Drive) 
 }
 
 pub async fn cancel(app: &Arc<App>, id: &str) -> Result<Ran> {
-    let journal = flows::journal(&app.home)?;
+    let journal = app.journal()?;
     let run = journal.find(id)?.unless_ended()?;
     journal.request(&run, &Request::Cancel { by: user() })?;
     let standing = see_through(app, &journal, &run, Drive::default(), || Ok(false)).await?;

@@ -4,6 +4,6 @@ pub mod control;
 pub mod history;
 
 pub use flowmcp_runs::{
-    CancellationToken, Doubt, Drive, Event, Export, Filter, Retention, Standing, State, Step,
-    StepState, Verified, kinds,
+    Doubt, Drive, Event, Export, Filter, Observer, Retention, Standing, State, Step, StepState,
+    Verified, kinds,
 };

@@ -5,11 +5,12 @@ use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use flowmcp_mcp::server::{Access, Server};
+use flowmcp_mcp::server::Access;
 use flowmcp_tool::{Code, Error, Result, files};
 use serde::Serialize;
 use tokio::net::TcpListener;
 
+use super::{Service, Triggers};
 use crate::Home;
 
 const TOKEN_VARIABLE: &str = "FLOWMCP_TOKEN";
@@ -94,8 +95,9 @@ impl Listener {
         Ok((Self { socket, access: Access { token, hosts, is_exposed } }, listening))
     }
 
-    pub async fn serve(self, server: &Server) -> Result<()> {
-        let served = server.serve_http(self.socket, self.access).await;
+    pub async fn serve(self, service: &Service) -> Result<()> {
+        let routes = service.triggers.clone().map(Triggers::start).unwrap_or_default();
+        let served = service.server.serve_http(self.socket, self.access, routes).await;
         served.map_err(|cause| Error::new(Code::Listen, format!("The server failed: {cause}")))
     }
 }

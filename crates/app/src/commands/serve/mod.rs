@@ -5,7 +5,9 @@ mod live;
 mod prompts;
 mod search;
 mod selected;
+mod tasks;
 mod toolbox;
+mod triggers;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,6 +19,7 @@ use flowmcp_tool::{CallContext, Result, Watch};
 pub use self::http::{Address, HttpOptions, Listener, Listening};
 use self::live::Live;
 use self::toolbox::Tools;
+use self::triggers::Triggers;
 use crate::Home;
 
 #[derive(Clone, PartialEq)]
@@ -42,12 +45,22 @@ impl Options {
     }
 }
 
+pub struct Service {
+    pub server: Server,
+    /// They start when HTTP does.
+    triggers: Option<Triggers>,
+}
+
 /// Fails at once if the settings, the selection or the upstream's file are wrong. It starts no
 /// process, and must be called within a tokio runtime.
-pub fn server(home: &Home, options: &Options) -> Result<Server> {
-    let live = Live::new(home)?;
+pub fn service(home: &Home, options: &Options) -> Result<Service> {
+    let live = Arc::new(Live::new(home)?);
     let Some(name) = options.server.clone() else {
-        return Ok(Server::for_toolbox(Arc::new(Tools::new(live, options)?)));
+        let server = Server::for_toolbox(Arc::new(Tools::new(live.clone(), options)?));
+        // A server that is narrowed to some tools must not run all flows.
+        let is_whole = !options.read_only && !matches!(options.mode, Mode::Selection(_));
+        let triggers = is_whole.then(|| Triggers { live, timeout: options.call_timeout() });
+        return Ok(Service { server, triggers });
     };
     let locate = move |watch: &mut Watch| {
         let app = live.watched(watch)?;
@@ -61,5 +74,7 @@ pub fn server(home: &Home, options: &Options) -> Result<Server> {
     };
     locate(&mut Watch::default())?;
     let Options { read_only, has_one_client, timeout, .. } = *options;
-    Ok(Server::for_upstream(Box::new(locate), RelayOptions { read_only, has_one_client, timeout }))
+    let server =
+        Server::for_upstream(Box::new(locate), RelayOptions { read_only, has_one_client, timeout });
+    Ok(Service { server, triggers: None })
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use flowmcp_catalog::ToolRef;
 use flowmcp_mcp::model::{GetPromptResult, Prompt};
-use flowmcp_mcp::server::{Offer, Toolbox, may_write};
+use flowmcp_mcp::server::{Job, Offer, Toolbox, may_write};
 use flowmcp_tool::{Arguments, CallContext, Code, Error, Result, Source, Watch};
 use futures_util::future::join_all;
 use serde_json::Value;
@@ -17,14 +17,14 @@ use tokio::time::timeout;
 
 use super::live::Live;
 use super::selected::{Selected, watch_unindexed};
-use super::{Mode, Options, prompts, search};
+use super::{Mode, Options, prompts, search, tasks};
 use crate::App;
 
 /// How long a listing waits for a server that has never been asked for its tools.
 const FIRST_CONTACT: Duration = Duration::from_secs(20);
 
 pub struct Tools {
-    live: Live,
+    live: Arc<Live>,
     mode: Mode,
     selected: Option<Arc<Selected>>,
     read_only: bool,
@@ -36,7 +36,7 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn new(live: Live, options: &Options) -> Result<Self> {
+    pub fn new(live: Arc<Live>, options: &Options) -> Result<Self> {
         let selected = match &options.mode {
             Mode::Selection(name) => Some(Arc::new(Selected::new(name))),
             Mode::Search | Mode::All => None,
@@ -86,6 +86,10 @@ impl Tools {
         } else {
             Err(Error::new(Code::NotServed, refusal))
         }
+    }
+
+    fn narrow(&self, context: CallContext) -> CallContext {
+        CallContext { timeout: self.timeout, read_only: self.read_only, ..context }
     }
 
     fn selection(&self) -> Option<String> {
@@ -203,8 +207,20 @@ impl Toolbox for Tools {
     }
 
     async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Value> {
-        let (app, context) = (self.live.app()?, CallContext { timeout: self.timeout, ..context });
+        let (app, context) = (self.live.app()?, self.narrow(context));
         app.catalog.call(name, arguments, &app.keys, &context).await.content
+    }
+
+    async fn start_job(&self, name: &str, arguments: &Arguments) -> Result<Option<Job>> {
+        tasks::start(&self.live.app()?, name, arguments, &self.narrow(CallContext::default())).await
+    }
+
+    fn job(&self, id: &str) -> Result<Job> {
+        tasks::get(&self.live.app()?, id, !self.read_only)
+    }
+
+    fn cancel_job(&self, id: &str) -> Result<()> {
+        tasks::cancel(&self.live.app()?, id)
     }
 
     async fn prompts(&self) -> Result<Vec<Prompt>> {
@@ -223,6 +239,8 @@ impl Toolbox for Tools {
     }
 
     async fn close(&self) {
-        self.live.last().close().await;
+        let app = self.live.last();
+        app.stop_signal().cancel();
+        app.close().await;
     }
 }

@@ -1,6 +1,7 @@
 //! Serving a catalog: three tools that search it, or its tools themselves, and its prompts.
 
 mod fixed;
+mod job;
 mod offer;
 mod portable;
 
@@ -9,15 +10,16 @@ use std::sync::{Arc, Weak};
 use async_trait::async_trait;
 use flowmcp_tool::{Arguments, CallContext, Code, Error, Progress, ProgressSink, Result};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResult, ClientRequest, GetPromptResult, Implementation,
-    ListPromptsResult, ListToolsResult, ProgressNotification, ProgressNotificationParam, Prompt,
+    CallToolRequestParams, ClientRequest, GetPromptResult, Implementation, ListPromptsResult,
+    ListToolsResult, ProgressNotification, ProgressNotificationParam, Prompt,
     PromptListChangedNotification, ServerCapabilities, ServerConfig, ServerNotification,
-    ToolListChangedNotification,
+    ServerResult, ToolListChangedNotification,
 };
 use serde_json::Value;
 use tokio::sync::{broadcast, mpsc};
 
 use self::fixed::Fixed;
+pub use self::job::{Job, JobState};
 pub use self::offer::Offer;
 use self::offer::{failure, success};
 use super::{Answer, Backend, Caller, POLL_INTERVAL, Server, no_method, protocol_error};
@@ -47,6 +49,13 @@ pub trait Toolbox: Send + Sync {
     async fn describe(&self, name: &str) -> Result<Value>;
 
     async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Value>;
+
+    /// Calls a tool so that it goes on after the request. `None` for a tool that cannot.
+    async fn start_job(&self, name: &str, arguments: &Arguments) -> Result<Option<Job>>;
+
+    fn job(&self, id: &str) -> Result<Job>;
+
+    fn cancel_job(&self, id: &str) -> Result<()>;
 
     async fn prompts(&self) -> Result<Vec<Prompt>>;
 
@@ -95,6 +104,7 @@ async fn announce_edits(catalog: Weak<Catalog>) {
 impl Backend for Catalog {
     fn info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder()
+            .enable_tasks()
             .enable_tools()
             .enable_tool_list_changed()
             .enable_prompts()
@@ -109,8 +119,16 @@ impl Backend for Catalog {
         let toolbox = &self.toolbox;
         let answer = match request {
             ClientRequest::ListToolsRequest(_) => self.list().await.map(Into::into),
-            ClientRequest::CallToolRequest(call) => {
-                self.call(call.params, caller).await.map(Into::into)
+            ClientRequest::CallToolRequest(call) => self.call(call.params, caller).await,
+            ClientRequest::GetTaskRequest(get) => {
+                toolbox.job(&get.params.task_id).map(Job::into_report)
+            }
+            // A job asks its client nothing: approvals are for a person.
+            ClientRequest::UpdateTaskRequest(update) => {
+                toolbox.job(&update.params.task_id).map(|_| ServerResult::task_ack(()))
+            }
+            ClientRequest::CancelTaskRequest(cancel) => {
+                toolbox.cancel_job(&cancel.params.task_id).map(ServerResult::task_ack)
             }
             ClientRequest::ListPromptsRequest(_) => toolbox
                 .prompts()
@@ -159,13 +177,13 @@ impl Catalog {
 
     /// Only a tool that is not there is an error of the protocol. Any other failure is a result,
     /// which the model gets to read.
-    async fn call(&self, params: CallToolRequestParams, caller: &Caller) -> Result<CallToolResult> {
+    async fn call(&self, params: CallToolRequestParams, caller: &Caller) -> Result<ServerResult> {
         let arguments = params.arguments.unwrap_or_default();
         let result = match self.fixed(&params.name) {
             Some(fixed) => self.call_fixed(fixed, &arguments, caller).await,
             None => self.run(self.toolbox.find(&params.name).await?, arguments, caller).await,
         };
-        Ok(result.unwrap_or_else(|error| failure(error, self.toolbox.is_searched())))
+        Ok(result.unwrap_or_else(|error| failure(error, self.toolbox.is_searched()).into()))
     }
 
     async fn call_fixed(
@@ -173,7 +191,7 @@ impl Catalog {
         fixed: Fixed,
         given: &Arguments,
         caller: &Caller,
-    ) -> Result<CallToolResult> {
+    ) -> Result<ServerResult> {
         let mut arguments = Value::from(fixed.check(given)?);
         let inner = arguments["arguments"].take();
         let text = |name: &str| arguments[name].as_str().unwrap_or_default();
@@ -190,7 +208,7 @@ impl Catalog {
                 return Err(Error::new(Code::InvalidArguments, "\"arguments\" must be an object"));
             }
         };
-        Ok(success(found, false))
+        Ok(success(found, false).into())
     }
 
     async fn run(
@@ -198,8 +216,13 @@ impl Catalog {
         offer: Offer,
         arguments: Arguments,
         caller: &Caller,
-    ) -> Result<CallToolResult> {
+    ) -> Result<ServerResult> {
         let arguments = offer.with_real_names(arguments)?;
+        if caller.capabilities().supports_tasks()
+            && let Some(job) = self.toolbox.start_job(&offer.name, &arguments).await?
+        {
+            return Ok(job.into_answer());
+        }
         let (sender, mut steps) = mpsc::channel(PROGRESS_QUEUE);
         let progress = caller.meta().get_progress_token().map(|token| {
             ProgressSink(Arc::new(move |Progress { done, total, message }| {
@@ -222,6 +245,6 @@ impl Catalog {
         while let Ok(step) = steps.try_recv() {
             caller.notify(step.into()).await;
         }
-        offer.result(content?)
+        offer.result(content?).map(Into::into)
     }
 }

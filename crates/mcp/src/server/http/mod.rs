@@ -25,8 +25,13 @@ const HEALTH: &str = "/health";
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 impl Server {
-    /// Serves until `stop` is called.
-    pub async fn serve_http(&self, listener: TcpListener, access: Access) -> io::Result<()> {
+    /// Serves until `stop` is called. The other routes are guarded as `/mcp` is.
+    pub async fn serve_http(
+        &self,
+        listener: TcpListener,
+        access: Access,
+        others: Router,
+    ) -> io::Result<()> {
         // `Access` checks the host, on every route.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
@@ -41,8 +46,9 @@ impl Server {
             .route_service("/mcp", mcp)
             .route(HEALTH, get(([(CONTENT_TYPE, "application/json")], r#"{"status":true}"#)))
             .route("/metrics", get(metrics))
-            .layer(middleware::from_fn_with_state((self.clone(), Arc::new(access)), admit))
-            .with_state(self.clone());
+            .with_state(self.clone())
+            .merge(others)
+            .layer(middleware::from_fn_with_state((self.clone(), Arc::new(access)), admit));
 
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let closing = self.0.closing.clone().cancelled_owned();

@@ -1,0 +1,88 @@
+//! Events between flows.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use flowmcp_flow::ir::{Action, Function, Trigger};
+use flowmcp_flow::{Effect, Type};
+use flowmcp_runs::{NewRun, Performer, StepContext, Terms};
+use flowmcp_tool::{Arguments, Code, Error, Result};
+use serde_json::{Value, json};
+
+use super::shelf::Shelved;
+use crate::App;
+
+/// Starts a run of each flow that listens, and does not wait for them.
+pub(super) struct Events {
+    pub app: Arc<App>,
+    /// Those of the runs that it starts.
+    pub terms: Terms,
+}
+
+#[async_trait]
+impl Performer for Events {
+    fn handles(&self, action: &Action) -> bool {
+        matches!(action, Action::Emit { .. })
+    }
+
+    /// Each listener's run has an id that follows from the step, so emitting again adds none.
+    fn is_write(&self, _: &Effect<'_>) -> bool {
+        false
+    }
+
+    async fn perform(&self, effect: &Effect<'_>, context: &StepContext) -> Result<Value> {
+        let flows = self.app.shelf.flows();
+        let payload = effect.input.to_json()["payload"].take();
+        let start = |flow| self.start(flow, &payload, &[&context.run_id, &effect.id]);
+        // One that cannot start fails the step, but keeps no other from starting.
+        let runs: Vec<_> = listeners(&flows, effect).map(start).collect();
+        runs.into_iter().collect()
+    }
+
+    async fn preview(&self, effect: &Effect<'_>) -> Option<Result<Value>> {
+        let flows = self.app.shelf.flows();
+        let names: Vec<_> = listeners(&flows, effect).map(|flow| &flow.outline.name).collect();
+        Some(Ok(json!({ "listeners": names })))
+    }
+}
+
+impl Events {
+    fn start(&self, flow: &Shelved, payload: &Value, occasion: &[&str]) -> Result<String> {
+        let (app, id) = (&self.app, flow.address.run_id(occasion));
+        let input = input(flow.outline.entry(), payload);
+        let started = flow
+            .address
+            .new_run(app, input, self.terms.clone(), "event")
+            .and_then(|new| app.start(NewRun { id: Some(id.clone()), ..new }, None));
+        match started {
+            // It was started before a crash. If it has ended or is held, there is nothing to do.
+            Err(error) if error.code == Code::RunState => drop(app.resume(&id)),
+            Err(error) => {
+                let error = Error { messages: Vec::new(), ..error };
+                return Err(error.within(format!("the listener {}", flow.outline.name)));
+            }
+            Ok(_) => {}
+        }
+        Ok(id)
+    }
+}
+
+fn listeners<'f>(flows: &'f [Shelved], effect: &Effect<'f>) -> impl Iterator<Item = &'f Shelved> {
+    let event = effect.action.subject().map(|name| Trigger::Event(name.to_owned()));
+    flows.iter().filter(move |flow| flow.outline.trigger == event)
+}
+
+/// A single input gets the payload. Otherwise each input gets the payload's field of its name.
+fn input(listener: &Function, payload: &Value) -> Arguments {
+    let inputs: Vec<_> =
+        listener.parameters.iter().map(|it| listener.variable(it.variable)).collect();
+    match inputs[..] {
+        [only] if only.of == Type::Json || !payload.is_object() => {
+            Arguments::from_iter([(only.name.clone(), payload.clone())])
+        }
+        _ => {
+            let field = |name: &String| Some((name.clone(), payload.get(name)?.clone()));
+            inputs.iter().filter_map(|input| field(&input.name)).collect()
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Flows as tools.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use flowmcp_flow::ir::{Action, Function, Parameter as Input};
+use flowmcp_flow::{Type, Value as FlowValue};
+use flowmcp_runs::{Journal, Observer, Request, Standing, State, Terms, kinds, rehearse};
+use flowmcp_tool::{
+    Annotations, Arguments, Call, Code, Document, Error, Kind, Parameter, Progress, ProgressSink,
+    Result, Source, Supply, Tool, ToolSpec, Watch, from_index,
+};
+use serde_json::{Value, json};
+
+use super::shelf::{Address, Shelf, Shelved, outlines};
+use crate::App;
+
+pub(crate) const SOURCE: &str = "@flows";
+const NAMESPACE: &str = "flows";
+/// The pipeline's own timeout could not name the run.
+const HEAD_START: Duration = Duration::from_millis(20);
+
+pub(crate) struct Flows {
+    shelf: Arc<Shelf>,
+    /// The app that holds this source cannot also be held by it, so runs get one of their own.
+    load_app: Box<dyn Fn() -> Result<App> + Send + Sync>,
+    app: OnceLock<Result<Arc<App>>>,
+}
+
+impl Flows {
+    pub fn new(
+        shelf: Arc<Shelf>,
+        load_app: impl Fn() -> Result<App> + Send + Sync + 'static,
+    ) -> Self {
+        Self { shelf, load_app: Box::new(load_app), app: OnceLock::new() }
+    }
+}
+
+#[async_trait]
+impl Source for Flows {
+    fn name(&self) -> &str {
+        SOURCE
+    }
+
+    fn identity(&self) -> String {
+        format!("{SOURCE} {:?}", self.shelf.folders)
+    }
+
+    fn documents(&self, watch: &mut Watch) -> Result<Vec<String>> {
+        Ok(self.shelf.files(watch).iter().map(|file| file.display().to_string()).collect())
+    }
+
+    fn load(&self, document: &str, watch: &mut Watch) -> Result<Option<Document>> {
+        let flows = outlines(Path::new(document), watch)?;
+        Ok(flows.first().map(|first| Document {
+            namespace: NAMESPACE.to_owned(),
+            title: first.outline.name.clone(),
+            description: first.outline.description.clone(),
+            keys: Vec::new(),
+            digest: String::new(),
+            shared: String::new(),
+            tools: flows.iter().map(tool).collect(),
+        }))
+    }
+
+    /// The machine checks a run's input.
+    fn check(&self, _: &ToolSpec, given: &Arguments) -> Result<Arguments> {
+        Ok(given.clone())
+    }
+
+    async fn execute(&self, call: Call<'_>) -> Result<Value> {
+        let app = self.app.get_or_init(|| (self.load_app)().map(Arc::new)).clone()?;
+        let (address, context) = (from_index::<Address>(call.plan.as_bytes())?, call.context);
+        let new = address.new_run(&app, call.arguments.clone(), Terms::of(context), "call")?;
+        if context.dry_run {
+            let performers = super::performers(&app, &new.terms);
+            return Ok(json!(rehearse(&new.program, &new.input, performers).await?));
+        }
+        let mut started = app.start(new, context.progress.clone().map(report_progress))?;
+        let mut guard = CancelOnDrop { journal: app.journal()?, run: Some(started.id.clone()) };
+        let deadline = (call.deadline - HEAD_START).into();
+        let Ok(standing) = tokio::time::timeout_at(deadline, started.standing()).await else {
+            let (id, seconds) = (&started.id, context.timeout.as_secs_f64());
+            return Err(Error::new(Code::Timeout, format!("Run {id} was cancelled after {seconds} s"))
+                .fix(format!("Allow more time with --timeout SECONDS. See what it did with: flowmcp runs show {id}")));
+        };
+        guard.run = None;
+        content(standing?, context.depth == 0)
+    }
+}
+
+/// A run as a tool's result. Only a person or an agent can make sense of one that still waits.
+pub(crate) fn content(standing: Standing, may_wait: bool) -> Result<Value> {
+    let id = &standing.run_id;
+    if let Some(error) = standing.error() {
+        return Err(error.within(format!("Run {id}")));
+    }
+    if standing.state == State::Completed {
+        return Ok(standing.ending.content);
+    }
+    let next = format!("It goes on when a person decides: flowmcp runs approve {id}");
+    if !may_wait {
+        let message = format!("Run {id} waits for an approval, so it has no result yet. {next}");
+        return Err(
+            Error::new(Code::RunState, message).fix("Call it as a sub-flow, which waits too.")
+        );
+    }
+    let asked: Vec<_> = standing.ending.waiting.iter().map(|step| &step.input["message"]).collect();
+    Ok(json!({ "runId": id, "state": standing.state, "waitingFor": asked, "next": next }))
+}
+
+/// A caller who has gone must not leave a run behind that is resumed later.
+struct CancelOnDrop {
+    journal: Journal,
+    run: Option<String>,
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        let Some(Ok(run)) = self.run.as_ref().map(|id| self.journal.find(id)) else { return };
+        if let Err(error) = self.journal.request(&run, &Request::Cancel { by: "caller".into() }) {
+            tracing::warn!(code = error.code.as_str(), "{error}");
+        }
+    }
+}
+
+fn report_progress(sink: ProgressSink) -> Observer {
+    let steps = AtomicU32::new(0);
+    Arc::new(move |event| {
+        if event.kind == kinds::STEP_FINISHED {
+            let done = (steps.fetch_add(1, Ordering::Relaxed) + 1).into();
+            sink.0(Progress { done, total: None, message: event.step.clone() });
+        }
+    })
+}
+
+fn tool(Shelved { address, outline }: &Shelved) -> Tool {
+    let entry = outline.entry();
+    let parameters: Vec<_> = entry.parameters.iter().map(|input| parameter(entry, input)).collect();
+    let example = entry.parameters.iter().filter(|input| input.default.is_none()).map(|input| {
+        let variable = entry.variable(input.variable);
+        (variable.name.clone(), FlowValue::zero(&variable.of).to_json())
+    });
+    let only_computes =
+        outline.actions().all(|action| matches!(action, Action::Script { .. } | Action::Log));
+    let mut spec = ToolSpec {
+        namespace: NAMESPACE.to_owned(),
+        route: outline.name.clone(),
+        description: Some(outline.description.clone())
+            .filter(|text| !text.is_empty())
+            .unwrap_or_else(|| format!("Runs the flow {}", outline.name)),
+        tags: vec!["flow".to_owned()],
+        parameters,
+        example: example.collect(),
+        annotations: Annotations {
+            read_only_hint: only_computes,
+            destructive_hint: !only_computes,
+            idempotent_hint: only_computes,
+            open_world_hint: Some(!only_computes),
+        },
+        ..ToolSpec::default()
+    };
+    spec.raw_input_schema = Some(input_schema(&spec, entry));
+    Tool { spec, keywords: Vec::new(), uses: Vec::new(), plan: json!(address).to_string() }
+}
+
+fn parameter(entry: &Function, input: &Input) -> Parameter {
+    let variable = entry.variable(input.variable);
+    Parameter {
+        name: variable.name.clone(),
+        kind: match variable.of {
+            Type::Int | Type::Double => Kind::Number,
+            Type::Boolean => Kind::Boolean,
+            Type::String => Kind::String,
+            Type::Json => Kind::Object,
+            Type::List(_) => Kind::Array,
+        },
+        supply: input.default.as_ref().map_or(Supply::Required, |it| Supply::Default(it.to_json())),
+        description: input.description.clone(),
+        ..Parameter::default()
+    }
+}
+
+/// A flow's types say more than a parameter's kind can.
+fn input_schema(spec: &ToolSpec, entry: &Function) -> Value {
+    let mut schema = spec.input_schema();
+    for input in &entry.parameters {
+        let variable = entry.variable(input.variable);
+        if let (Value::Object(property), Value::Object(exact)) =
+            (&mut schema["properties"][&variable.name], variable.of.json_schema())
+        {
+            property.shift_remove("type");
+            property.extend(exact);
+        }
+    }
+    schema
+}
