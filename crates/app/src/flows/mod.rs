@@ -69,6 +69,10 @@ impl ToolCaller for App {
         arguments: &Arguments,
         context: &CallContext,
     ) -> Result<Value> {
-        self.catalog.call(address, arguments, &self.keys, context).await.content
+        let outcome = self.catalog.call(address, arguments, &self.keys, context).await;
+        // A flow would take the part for the whole.
+        let cut =
+            |hint| Error::new(Code::ResponseTooLarge, format!("the result was cut off. {hint}"));
+        outcome.cut.map_or(outcome.content, |hint| Err(cut(hint)))
     }
 }

@@ -27,7 +27,7 @@ use tokio::sync::broadcast::{self, error::RecvError};
 use tokio_util::sync::CancellationToken;
 
 use self::caller::Caller;
-pub use self::catalog::{Job, JobState, Offer, Toolbox};
+pub use self::catalog::{Job, JobState, Offer, Reply, Toolbox};
 pub use self::http::Access;
 use self::metrics::Metrics;
 pub use self::relay::{Locate, RelayOptions};
@@ -166,6 +166,9 @@ fn protocol_error(error: Error) -> ErrorData {
         | Code::PromptNotFound
         | Code::InvalidArguments
         | Code::NotServed => ErrorData::invalid_params(message, data),
+        Code::NoSuchPassage | Code::Query | Code::QueryRefused => {
+            ErrorData::invalid_params(message, data)
+        }
         _ => ErrorData::internal_error(message, data),
     }
 }
