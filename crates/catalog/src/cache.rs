@@ -60,6 +60,9 @@ struct Meta {
     expires_at: Timestamp,
     ttl: u64,
     size: u64,
+    /// Says that the data was cut off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cut: Option<String>,
 }
 
 impl ResponseCache {
@@ -75,7 +78,7 @@ impl ResponseCache {
     }
 
     /// A file that is missing, damaged or expired is a miss.
-    pub(crate) fn get(&self, path: &Path) -> Option<(Value, CacheNote)> {
+    pub(crate) fn get(&self, path: &Path) -> Option<(Value, Option<String>, CacheNote)> {
         let Stored { meta, data } = read(path)?;
         let note = CacheNote {
             hit: true,
@@ -84,11 +87,17 @@ impl ResponseCache {
             expires_at: Some(meta.expires_at),
         };
         (meta.version == FORMAT_VERSION && Timestamp::now() < meta.expires_at)
-            .then_some((data, note))
+            .then_some((data, meta.cut, note))
     }
 
     /// A good result is not lost to a bad cache: failing to store it is a warning.
-    pub(crate) fn put(&self, path: &Path, content: &Value, ttl: u64) -> CacheNote {
+    pub(crate) fn put(
+        &self,
+        path: &Path,
+        content: &Value,
+        cut: Option<String>,
+        ttl: u64,
+    ) -> CacheNote {
         let fetched_at =
             Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
         let lifetime = SignedDuration::from_secs(ttl.try_into().unwrap_or(i64::MAX));
@@ -100,6 +109,7 @@ impl ResponseCache {
             expires_at,
             ttl,
             size: data.get().len() as u64,
+            cut,
         };
         let written = files::write_private(
             path,

@@ -135,6 +135,10 @@ impl Catalog {
         };
         let (content, cache) =
             result.map_or_else(|error| (Err(error), None), |(content, cache)| (Ok(content), cache));
+        // A flow gets the content alone.
+        if let Some(cut) = cut.get().filter(|_| context.depth > 0) {
+            tracing::warn!("{}: {cut}", target.name);
+        }
         let is_whole_result = context.whole_result && target.spec.is_mcp && !context.dry_run;
         Outcome { name: target.name, content, cache, cut: cut.into_inner(), is_whole_result }
     }
@@ -196,8 +200,11 @@ impl Catalog {
             )
         });
         if let Some((path, _)) = slot.as_ref().filter(|_| context.cache == CacheMode::Use)
-            && let Some((content, note)) = self.responses.get(path)
+            && let Some((content, was_cut, note)) = self.responses.get(path)
         {
+            if let Some(hint) = was_cut {
+                cut.get_or_init(|| hint);
+            }
             return Ok((content, Some(note)));
         }
 
@@ -217,14 +224,8 @@ impl Catalog {
             .map_err(|_| timed_out(context))??;
         secrets.redact_value(&mut content);
 
-        // A flow gets the content alone.
-        if let Some(cut) = cut.get().filter(|_| context.depth > 0) {
-            tracing::warn!("{}: {cut}", target.name);
-        }
-
-        // From the cache, a result would no longer say that it was cut off.
-        let slot = slot.filter(|_| cut.get().is_none());
-        let note = slot.map(|(path, ttl)| self.responses.put(&path, &content, ttl));
+        let note =
+            slot.map(|(path, ttl)| self.responses.put(&path, &content, cut.get().cloned(), ttl));
         let is_add_ons = spec.resource.is_some() && spec.cache_ttl.is_some();
         let note = note.or(is_add_ons.then_some(CacheNote::UNUSED));
         Ok((content, note))

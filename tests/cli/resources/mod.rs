@@ -1,5 +1,6 @@
 //! SQLite and markdown resources, and the commands that manage their files.
 
+mod addons;
 mod documents;
 mod guards;
 mod handlers;
