@@ -1,12 +1,10 @@
 //! A folder of `.mcp` files as a source of tools.
 
-mod arguments;
 mod definition;
 mod link;
 mod listing;
 mod placeholders;
 mod server;
-mod shape;
 mod spec;
 
 use std::collections::HashMap;
@@ -16,6 +14,7 @@ use std::{fs, io};
 
 use async_trait::async_trait;
 pub use definition::{Definition, Transport};
+use flowmcp_input::Checks;
 use flowmcp_tool::{
     Arguments, Call, Code, Document, Error, KeyStore, Result, Secrets, Source, ToolSpec, Watch,
     files, nearest,
@@ -36,7 +35,7 @@ pub struct Servers {
     folder: PathBuf,
     /// By file name.
     links: Arc<Mutex<HashMap<String, Arc<Link>>>>,
-    checks: Arc<arguments::Checks>,
+    checks: Arc<Checks>,
 }
 
 impl Servers {

@@ -1,20 +1,18 @@
 //! From a server's listing to the catalog's tool specs.
 
+use flowmcp_input::{Shape, example, parameters};
 use flowmcp_tool::{
-    Annotations, Code, Document, Error, Kind, Parameter, Result, Supply, Tool, ToolSpec, as_text,
-    shell_word,
+    Annotations, Code, Document, Error, Result, Tool, ToolSpec, as_text, shell_word,
 };
 use rmcp::model;
 use serde_json::{Map, Value, json};
 
 use super::Server;
-use super::shape::Shape;
 
 /// The plan of a tool that wants some arguments repeated in HTTP headers. Most tools need no plan.
 pub const MIRRORS_HEADERS: &str = "x-mcp-header";
 /// The plan of a tool that is known only from the file's record.
 pub const RECORDED: &str = "recorded";
-const DEEPEST_EXAMPLE: usize = 4;
 
 pub fn document(server: &Server) -> Result<Document> {
     let listing = server.listing();
@@ -71,7 +69,7 @@ fn tool(listed: &model::Tool, namespace: &str, keys: &[String], plan: Option<&st
             open_world_hint: hints.open_world_hint,
         },
         keys: keys.to_vec(),
-        example: required_fields(&shape, 0),
+        example: example(&shape),
         title: title.clone(),
         raw_input_schema: Some(schema.clone()),
         output_schema: listed.output_schema.as_ref().map(|schema| json!(schema)),
@@ -85,55 +83,5 @@ fn tool(listed: &model::Tool, namespace: &str, keys: &[String], plan: Option<&st
         keywords: title.into_iter().collect(),
         uses: Vec::new(),
         plan: plan.unwrap_or_default().to_owned(),
-    }
-}
-
-fn parameters(shape: &Shape) -> Vec<Parameter> {
-    let described = |name: &str| {
-        let property = shape.property(name);
-        let supply = match property.get("default") {
-            _ if shape.requires(name) => Supply::Required,
-            Some(default) if !default.is_null() => Supply::Default(default.clone()),
-            _ => Supply::Optional,
-        };
-        Parameter { supply, ..parameter(name, &property) }
-    };
-    shape.property_names().into_iter().map(described).collect()
-}
-
-fn parameter(name: &str, shape: &Shape) -> Parameter {
-    let choices = shape.get("enum").and_then(Value::as_array);
-    let values: Vec<_> = choices.into_iter().flatten().map(as_text).collect();
-    let kind =
-        if values.is_empty() { shape.kinds().next().unwrap_or_default() } else { Kind::Enum };
-    let bound =
-        |names: [&str; 3]| names.iter().find_map(|name| shape.get(name)?.as_number().cloned());
-    Parameter {
-        name: name.to_owned(),
-        kind,
-        description: shape.get("description").map(as_text).unwrap_or_default(),
-        min: bound(["minimum", "minLength", "minItems"]),
-        max: bound(["maximum", "maxLength", "maxItems"]),
-        values,
-        ..Parameter::default()
-    }
-}
-
-fn required_fields(shape: &Shape, depth: usize) -> Map<String, Value> {
-    let required = shape.property_names().into_iter().filter(|name| shape.requires(name));
-    required.map(|name| (name.to_owned(), sample(name, &shape.property(name), depth + 1))).collect()
-}
-
-fn sample(name: &str, shape: &Shape, depth: usize) -> Value {
-    let first = |key| shape.get(key)?.get(0);
-    let given = shape.get("const").or(first("examples")).or(shape.get("default")).or(first("enum"));
-    if let Some(value) = given.filter(|value| !value.is_null()) {
-        return value.clone();
-    }
-    let parameter = parameter(name, shape);
-    match parameter.kind {
-        Kind::Object if depth < DEEPEST_EXAMPLE => required_fields(shape, depth).into(),
-        Kind::Array if depth < DEEPEST_EXAMPLE => json!([sample(name, &shape.item(0), depth + 1)]),
-        _ => parameter.sample(),
     }
 }

@@ -3,6 +3,8 @@
 use flowmcp_tool::Kind;
 use serde_json::Value;
 
+use crate::plain;
+
 /// Ends the search in a schema that refers to itself, or is built to be slow.
 const MOST_PARTS: usize = 256;
 
@@ -11,6 +13,8 @@ pub struct Shape<'a> {
     root: &'a Value,
     /// Each with whether it always applies, rather than being one alternative.
     parts: Vec<(&'a Value, bool)>,
+    /// How many of the parts were given; the others were reached from them.
+    starts: usize,
 }
 
 impl<'a> Shape<'a> {
@@ -18,20 +22,42 @@ impl<'a> Shape<'a> {
         Self::gather(root, [root])
     }
 
-    fn gather(root: &'a Value, starts: impl IntoIterator<Item = &'a Value>) -> Self {
+    /// The shape of subschemas whose references point into `root`.
+    pub fn gather(root: &'a Value, starts: impl IntoIterator<Item = &'a Value>) -> Self {
+        Self::walk(root, starts, false)
+    }
+
+    /// Only the first of each set of alternatives that is more than null, as if it were the only one.
+    pub(crate) fn first_alternative(&self) -> Self {
+        Self::walk(self.root, self.starts(), true)
+    }
+
+    /// False says nothing; see `plain::is_valid`.
+    pub(crate) fn plainly_allows(&self, value: &Value) -> bool {
+        self.starts().all(|schema| plain::is_valid(self.root, schema, value))
+    }
+
+    fn starts(&self) -> impl Iterator<Item = &'a Value> {
+        self.parts[..self.starts].iter().map(|(part, _)| *part)
+    }
+
+    fn walk(root: &'a Value, starts: impl IntoIterator<Item = &'a Value>, choose: bool) -> Self {
         let mut parts: Vec<_> = starts.into_iter().map(|start| (start, true)).collect();
-        let mut next = 0;
+        let (starts, mut next) = (parts.len(), 0);
         while let Some(&(part, is_certain)) = parts.get(next).filter(|_| parts.len() < MOST_PARTS) {
             let listed = |key| part.get(key).and_then(Value::as_array).into_iter().flatten();
             let target = part["$ref"].as_str().and_then(|to| root.pointer(to.strip_prefix('#')?));
             parts.extend(target.into_iter().chain(listed("allOf")).map(|it| (it, is_certain)));
             let branches = ["then", "else"].into_iter().filter_map(|key| part.get(key));
-            parts.extend(
-                listed("anyOf").chain(listed("oneOf")).chain(branches).map(|it| (it, false)),
-            );
+            let mut alternatives = listed("anyOf").chain(listed("oneOf"));
+            if choose {
+                parts.extend(alternatives.find(|it| it["type"] != "null").map(|it| (it, true)));
+            } else {
+                parts.extend(alternatives.chain(branches).map(|it| (it, false)));
+            }
             next += 1;
         }
-        Self { root, parts }
+        Self { root, parts, starts }
     }
 
     fn all(&self, key: &str) -> impl Iterator<Item = &'a Value> {

@@ -8,10 +8,11 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::Value;
 
-use super::shape::{Shape, type_of};
-use crate::client::lock;
+use crate::plain;
+use crate::shape::{Shape, type_of};
 
 const PROBLEMS_SHOWN: usize = 10;
+const ALTERNATIVES_SHOWN: usize = 4;
 const VALIDATORS_KEPT: usize = 256;
 
 /// Compiled schemas, by their text. One that does not compile, or that refers to another document,
@@ -20,8 +21,8 @@ const VALIDATORS_KEPT: usize = 256;
 pub struct Checks(Mutex<HashMap<String, Option<Arc<Validator>>>>);
 
 impl Checks {
-    /// The arguments converted and with defaults filled in, or every problem at once.
-    pub fn check(&self, schema: &Value, given: &Arguments) -> Result<Arguments> {
+    /// The arguments converted, or every problem at once.
+    pub fn accept(&self, schema: &Value, given: &Arguments) -> Result<Arguments> {
         let shape = Shape::of(schema);
         let (names, is_open) = (shape.property_names(), shape.is_open());
         let (mut arguments, mut problems) = (Arguments::new(), Vec::new());
@@ -37,15 +38,19 @@ impl Checks {
         }
         problems.truncate(PROBLEMS_SHOWN);
 
-        let validator = self.validator(schema);
-        let checked = Value::from(arguments.clone());
-        problems.extend(validator.iter().flat_map(|validator| violations(validator, &checked)));
-        if !problems.is_empty() {
-            return Err(Error::several(Code::InvalidArguments, problems));
+        problems.extend(self.violations(schema, &arguments.clone().into()));
+        if problems.is_empty() {
+            Ok(arguments)
+        } else {
+            Err(Error::several(Code::InvalidArguments, problems))
         }
+    }
 
+    /// Like `accept`, with defaults filled in.
+    pub fn check(&self, schema: &Value, given: &Arguments) -> Result<Arguments> {
+        let arguments = self.accept(schema, given)?;
         let mut complete = arguments.clone();
-        for name in names {
+        for name in Shape::of(schema).property_names() {
             if let Some(default) =
                 schema["properties"][name].get("default").filter(|it| !it.is_null())
             {
@@ -53,21 +58,38 @@ impl Checks {
             }
         }
         // A default need not satisfy its own schema, and then must not spoil a valid call.
-        let is_spoiled = complete.len() > arguments.len()
-            && validator.is_none_or(|validator| !validator.is_valid(&complete.clone().into()));
-        Ok(if is_spoiled { arguments } else { complete })
+        let checked = Value::from(complete.clone());
+        let is_valid = complete.len() == arguments.len()
+            || plain::is_valid(schema, schema, &checked)
+            || self.validator(schema).is_some_and(|validator| validator.is_valid(&checked));
+        Ok(if is_valid { complete } else { arguments })
+    }
+
+    /// What is wrong with a value, in words.
+    pub fn violations(&self, schema: &Value, value: &Value) -> Vec<String> {
+        if plain::is_valid(schema, schema, value) {
+            return Vec::new();
+        }
+        let Some(validator) = self.validator(schema) else { return Vec::new() };
+        explain(&validator.iter_errors(value).take(PROBLEMS_SHOWN).collect::<Vec<_>>())
     }
 
     fn validator(&self, schema: &Value) -> Option<Arc<Validator>> {
-        let mut compiled = lock(&self.0);
+        let mut compiled = self.0.lock().expect("no holder panics");
         if compiled.len() >= VALIDATORS_KEPT {
             compiled.clear();
         }
-        let compile = || {
-            jsonschema::options().should_validate_formats(false).build(schema).ok().map(Arc::new)
-        };
-        compiled.entry(schema.to_string()).or_insert_with(compile).clone()
+        compiled.entry(schema.to_string()).or_insert_with(|| compile(schema).map(Arc::new)).clone()
     }
+}
+
+fn compile(schema: &Value) -> Option<Validator> {
+    jsonschema::options().should_validate_formats(false).build(schema).ok()
+}
+
+/// Whether `Checks` can enforce a schema.
+pub fn compiles(schema: &Value) -> bool {
+    compile(schema).is_some()
 }
 
 fn allows(shape: &Shape, value: &Value) -> bool {
@@ -104,9 +126,9 @@ fn convert(shape: &Shape, given: &Value) -> Value {
     }
 }
 
-fn violations(validator: &Validator, arguments: &Value) -> Vec<String> {
+fn explain(errors: &[ValidationError]) -> Vec<String> {
     let (mut problems, mut missing) = (Vec::new(), Vec::new());
-    for error in validator.iter_errors(arguments).take(PROBLEMS_SHOWN) {
+    for error in errors.iter().take(PROBLEMS_SHOWN) {
         let place = error.instance_path().as_str().trim_start_matches('/').replace('/', ".");
         match error.kind() {
             ValidationErrorKind::Required { property: Value::String(name) } => {
@@ -116,7 +138,7 @@ fn violations(validator: &Validator, arguments: &Value) -> Vec<String> {
                     format!("{place}.{name}")
                 });
             }
-            _ => problems.push(describe(&error, &place)),
+            _ => problems.push(describe(error, &place)),
         }
     }
     if !missing.is_empty() {
@@ -130,6 +152,12 @@ fn describe(error: &ValidationError, place: &str) -> String {
     let subject = if place.is_empty() { "The input".to_owned() } else { format!("\"{place}\"") };
     match error.kind() {
         ValidationErrorKind::Enum { options } => format!("{subject} must be one of {options}"),
+        ValidationErrorKind::AnyOf { context } if !context.is_empty() => {
+            let reasons =
+                context.iter().take(ALTERNATIVES_SHOWN).map(|it| explain(it).join(" and "));
+            let reasons = reasons.collect::<Vec<_>>().join(" | ");
+            format!("{subject} fits none of its forms ({reasons})")
+        }
         _ => {
             let text = error.masked_with(&subject).to_string();
             if text.contains(&subject) { text } else { format!("{subject}: {text}") }

@@ -1,0 +1,10 @@
+//! A tool's input as JSON Schema: its parameters, an example, and checking arguments.
+
+mod checks;
+mod plain;
+mod shape;
+mod summary;
+
+pub use checks::{Checks, compiles};
+pub use shape::Shape;
+pub use summary::{example, parameters};
