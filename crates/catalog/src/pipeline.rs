@@ -53,7 +53,7 @@ impl Target {
         if let Some(defect) = &self.spec.defect {
             return Err(self.unavailable(defect.clone().within(&self.file)));
         }
-        Secrets::gather(&self.spec.keys, keys).map_err(|error| match error.code {
+        Secrets::gather(self.spec.keys_to_use(keys), keys).map_err(|error| match error.code {
             Code::MissingKey => self.unavailable(error),
             _ => error,
         })

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{Arguments, Error, Parameter, Supply};
+use crate::{Arguments, Error, KeyStore, Parameter, Supply};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ToolSpec {
@@ -18,6 +18,9 @@ pub struct ToolSpec {
     pub method: Option<String>,
     /// The names of the keys that a call needs.
     pub keys: Vec<String>,
+    /// Sets of keys that serve in place of `keys`, the better ones first. An empty set needs nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_keys: Vec<Vec<String>>,
     /// Arguments that pass the tool's own checks.
     pub example: Arguments,
     /// For how many seconds a result may be served again.
@@ -68,10 +71,34 @@ pub struct Annotations {
     pub open_world_hint: Option<bool>,
 }
 
+impl Annotations {
+    /// What an HTTP method promises. One that writes may do anything, so it counts as destructive.
+    pub fn of_method(method: &str) -> Self {
+        let read_only = matches!(method, "GET" | "HEAD" | "OPTIONS" | "TRACE");
+        Self {
+            read_only_hint: read_only,
+            destructive_hint: !read_only,
+            idempotent_hint: read_only || matches!(method, "PUT" | "DELETE"),
+            open_world_hint: None,
+        }
+    }
+}
+
 impl ToolSpec {
     /// The parameters that a caller chooses.
     pub fn inputs(&self) -> impl Iterator<Item = &Parameter> {
         self.parameters.iter().filter(|parameter| parameter.supply.is_callers())
+    }
+
+    /// Each set of keys with which the tool can be called.
+    pub fn key_sets(&self) -> impl Iterator<Item = &Vec<String>> {
+        [&self.keys].into_iter().chain(&self.other_keys)
+    }
+
+    /// The first set of keys that the user has, or else the first.
+    pub fn keys_to_use(&self, store: &dyn KeyStore) -> &[String] {
+        let is_unset = |name: &String| matches!(store.get(name), Ok(None));
+        self.key_sets().find(|set| !set.iter().any(is_unset)).unwrap_or(&self.keys)
     }
 
     pub fn input_schema(&self) -> Value {

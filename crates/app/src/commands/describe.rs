@@ -42,7 +42,7 @@ pub fn describe(app: &App, address: &str) -> Result<Description> {
             name: name.clone(),
             set: matches!(app.keys.get(name), Ok(Some(_))),
         };
-        let keys: Vec<_> = spec.keys.iter().map(key).collect();
+        let keys: Vec<_> = spec.keys_to_use(&app.keys).iter().map(key).collect();
         let unset: Vec<_> =
             keys.iter().filter(|key| !key.set).map(|key| key.name.as_str()).collect();
         let how_to_set = || (!unset.is_empty()).then(|| app.keys.how_to_set(&unset));

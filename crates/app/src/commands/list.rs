@@ -79,7 +79,7 @@ pub fn list(app: &App, namespace: Option<&str>, limit: Option<usize>) -> Result<
 }
 
 fn listed(app: &App, tool: ToolRef) -> Result<Listed> {
-    let spec = tool.spec()?;
+    let spec = tool.summary()?;
     let parameter = |Parameter { name, kind, supply, values, .. }| {
         let (required, default) = (supply == Supply::Required, supply.default_value().cloned());
         supply
@@ -141,7 +141,7 @@ pub struct CallableTool {
 
 pub fn list_tools(app: &App) -> Result<Callable> {
     let callable = |tool: ToolRef| {
-        let spec = tool.spec()?;
+        let spec = tool.summary()?;
         let (tool_name, source) = (tool.name().to_owned(), tool.document().source().to_owned());
         Ok(CallableTool {
             tool_name,

@@ -71,7 +71,7 @@ pub fn search(app: &App, query: &str, limit: usize) -> Result<Results> {
 }
 
 fn found(app: &App, Hit { tool, score }: &Hit, in_full: bool) -> Result<Found> {
-    let spec = tool.spec()?;
+    let spec = tool.summary()?;
     let parameters = |required: bool| {
         spec.inputs()
             .filter(|input| (input.supply == Supply::Required) == required)
@@ -108,7 +108,7 @@ pub(super) fn parameter_hint(input: &Parameter) -> ParameterHint {
 fn meta(spec: &ToolSpec) -> String {
     let effect =
         if spec.annotations.read_only_hint { Some("Read-only") } else { spec.method.as_deref() };
-    let key = if spec.keys.is_empty() { "No API-Key" } else { "API-Key required" };
+    let key = if spec.key_sets().any(Vec::is_empty) { "No API-Key" } else { "API-Key required" };
     [effect, Some(key), spec.cache_ttl.map(|_| "Cached")]
         .into_iter()
         .flatten()

@@ -57,9 +57,9 @@ pub fn build(sources: &[Box<dyn Source>], build: &str, previous: Option<&Index>)
             });
         Loaded { source, file, watch, document }
     };
-    let loaded: Vec<_> = files.into_par_iter().with_max_len(4).map(load).collect();
+    let mut loaded: Vec<_> = files.into_par_iter().with_max_len(4).map(load).collect();
 
-    writer.add(&loaded);
+    writer.add(&mut loaded);
     Index::new(format::encode(&writer.tables, &writer.heap)).expect("a fresh index is sound")
 }
 
@@ -68,6 +68,7 @@ struct Writer {
     tables: Tables,
     heap: Heap,
     positions: HashMap<(PathBuf, Stamp), u32>,
+    key_positions: HashMap<Vec<Vec<String>>, u32>,
 }
 
 impl Writer {
@@ -83,7 +84,7 @@ impl Writer {
         watch.iter().map(position).collect()
     }
 
-    fn add(&mut self, loaded: &[Loaded]) {
+    fn add(&mut self, loaded: &mut [Loaded]) {
         let documents = || {
             loaded
                 .iter()
@@ -111,7 +112,7 @@ impl Writer {
                 watched: self.watch(watch),
                 error: document.as_ref().err().map(|error| self.heap.push_json(error)),
                 content: document
-                    .iter()
+                    .iter_mut()
                     .flatten()
                     .next()
                     .map(|document| self.content(document, &mut names)),
@@ -120,13 +121,22 @@ impl Writer {
         }
     }
 
+    fn key_sets(&mut self, sets: Vec<Vec<String>>) -> u32 {
+        *self.key_positions.entry(sets).or_insert_with_key(|sets| {
+            self.tables.key_sets.push(sets.clone());
+            self.tables.key_sets.len() as u32 - 1
+        })
+    }
+
     fn content(
         &mut self,
-        document: &Document,
+        document: &mut Document,
         names: impl Iterator<Item = names::Assigned>,
     ) -> ContentRow {
         let first_tool = self.tables.tools.len() as u32;
-        for (tool, assigned) in document.tools.iter().zip(names) {
+        for (tool, assigned) in document.tools.iter_mut().zip(names) {
+            let input_schema = tool.spec.raw_input_schema.take();
+            let key_sets = self.key_sets(tool.spec.key_sets().cloned().collect());
             self.tables.tools.push(ToolRow {
                 document: self.tables.documents.len() as u32,
                 name: assigned.name,
@@ -134,7 +144,9 @@ impl Writer {
                 id_form: assigned.id_form,
                 has_defect: tool.spec.defect.is_some(),
                 always_load: tool.spec.always_load,
+                key_sets,
                 spec: self.heap.push_json(&tool.spec),
+                input_schema: self.heap.push_json(&input_schema),
                 words: self.heap.push_json(&(&tool.keywords, &tool.uses)),
                 plan: self.heap.push(&tool.plan),
             });

@@ -22,6 +22,8 @@ pub struct Tables {
     pub sources: Vec<SourceRow>,
     pub documents: Vec<DocumentRow>,
     pub tools: Vec<ToolRow>,
+    /// Each `ToolSpec::key_sets`, once; tools refer to them by position.
+    pub key_sets: Vec<Vec<Vec<String>>>,
     pub vocabulary: Vocabulary,
 }
 
@@ -68,7 +70,10 @@ pub struct ToolRow {
     pub id_form: IdForm,
     pub has_defect: bool,
     pub always_load: bool,
+    pub key_sets: u32,
+    /// Without its input schema, which may be large and which a search does not need.
     pub spec: Span,
+    pub input_schema: Span,
     /// Its keywords and uses, for the next build.
     pub words: Span,
     pub plan: Span,

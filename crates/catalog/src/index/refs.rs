@@ -169,7 +169,19 @@ impl<'a> ToolRef<'a> {
         self.row.has_defect
     }
 
+    /// See `ToolSpec::key_sets`.
+    pub fn key_sets(self) -> impl Iterator<Item = impl Iterator<Item = &'a str>> {
+        let sets = &self.index.tables().key_sets[self.row.key_sets.to_native() as usize];
+        sets.iter().map(|set| set.iter().map(|name| name.as_str()))
+    }
+
     pub fn spec(self) -> Result<ToolSpec> {
+        let raw_input_schema = from_index(self.index.read(&self.row.input_schema)?)?;
+        Ok(ToolSpec { raw_input_schema, ..self.summary()? })
+    }
+
+    /// The spec without `raw_input_schema`, for reading many.
+    pub fn summary(self) -> Result<ToolSpec> {
         from_index(self.index.read(&self.row.spec)?)
     }
 

@@ -16,7 +16,7 @@ pub fn search(app: &App, query: &str, limit: usize, read_only: bool) -> Result<V
         let ranking = index.search(query, ranked, |tool| app.is_disabled(tool))?;
         let (mut tools, mut match_count) = (Vec::new(), ranking.match_count);
         for hit in ranking.best {
-            let spec = hit.tool.spec()?;
+            let spec = hit.tool.summary()?;
             if read_only && !spec.annotations.read_only_hint {
                 match_count -= 1;
             } else if tools.len() < limit {
