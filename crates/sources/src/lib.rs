@@ -1,7 +1,7 @@
 //! Where tools come from, and the HTTP client that runs them.
 
 mod folder;
-mod http;
+pub mod http;
 
 pub use folder::{Files, Needs, SchemaFolder};
 pub use http::Client;

@@ -81,7 +81,9 @@ fn failure(response: &Response, body: &str, secrets: &Secrets) -> Error {
     let messages =
         [status, excerpt(body, secrets)].into_iter().filter(|message| !message.is_empty());
     let error = Error::several(Code::HttpStatus, messages.collect());
-    let keys: Vec<_> = secrets.iter().map(|(name, _)| name).collect();
+    // What is derived from a key is secret too, but has no name.
+    let keys: Vec<_> =
+        secrets.iter().map(|(name, _)| name).filter(|name| !name.is_empty()).collect();
     match (response.status, retry_after(response)) {
         (_, Some(wait)) => {
             error.fix(format!("The server asks for a wait of {} s (Retry-After).", wait.as_secs()))

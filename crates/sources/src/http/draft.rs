@@ -53,31 +53,32 @@ impl Draft {
     }
 
     pub fn into_request(self) -> Result<Request> {
-        // A URL parser would resolve these, so text that a handler pasted in could climb out of its path.
-        let path = self
-            .url
-            .split(['?', '#'])
-            .next()
-            .unwrap_or_default()
-            .to_lowercase()
-            .replace("%2e", ".");
-        if path.split(['/', '\\']).any(|segment| segment == "." || segment == "..") {
-            return Err(Error::new(Code::RequestInvalid, "The URL's path has a . or .. segment"));
-        }
-        let mut headers: Vec<(String, String)> = Vec::new();
-        for (name, value) in self.headers.iter().filter(|(_, value)| !value.is_null()) {
-            headers.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
-            headers.push((name.clone(), as_text(value)));
-        }
-        let is_form = header(&headers, "content-type")
+        let has_body = self.has_body();
+        let mut request = bodiless(self.method, self.url, &self.headers)?;
+        let is_form = header(&request.headers, "content-type")
             .is_some_and(|kind| kind.contains("x-www-form-urlencoded"));
-        let body = self.has_body().then(|| match self.body {
+        request.body = has_body.then(|| match self.body {
             Value::String(text) => text.into_bytes(),
             Value::Object(fields) if is_form => form(&fields).into_bytes(),
             json => json.to_string().into_bytes(),
         });
-        Ok(Request { method: self.method, url: self.url, headers, body, follow_redirects: true })
+        Ok(request)
     }
+}
+
+/// Of headers with the same name, the last counts.
+pub(super) fn bodiless(method: String, url: String, given: &Map<String, Value>) -> Result<Request> {
+    // A URL parser would resolve these, so text that a handler pasted in could climb out of its path.
+    let path = url.split(['?', '#']).next().unwrap_or_default().to_lowercase().replace("%2e", ".");
+    if path.split(['/', '\\']).any(|segment| segment == "." || segment == "..") {
+        return Err(Error::new(Code::RequestInvalid, "The URL's path has a . or .. segment"));
+    }
+    let mut headers: Vec<(String, String)> = Vec::new();
+    for (name, value) in given.iter().filter(|(_, value)| !value.is_null()) {
+        headers.retain(|(earlier, _)| !earlier.eq_ignore_ascii_case(name));
+        headers.push((name.clone(), as_text(value)));
+    }
+    Ok(Request { method, url, headers, body: None, follow_redirects: true })
 }
 
 fn form(fields: &Map<String, Value>) -> String {

@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use flowmcp_sandbox::{Network, Request, Response};
 use flowmcp_tool::{Code, Error, Result, Secrets};
 use http::{HeaderMap, HeaderName, HeaderValue, Method};
+use serde_json::{Value, json};
 use url::Url;
 
 use super::client::transport_error;
@@ -84,6 +85,21 @@ impl Exchange<'_> {
         self.reach.admit(&url).map(|addresses| (url, addresses))
     }
 
+    /// What a dry run shows of a request that would be admitted.
+    pub fn preview(&self, request: &Request) -> Result<Value> {
+        let (url, _) = self.admit(request)?;
+        let is_json =
+            header(&request.headers, "content-type").is_some_and(|it| it.contains("json"));
+        let body = request.body.as_deref().map(|body| {
+            let json = serde_json::from_slice(body).ok().filter(|_| is_json);
+            json.unwrap_or_else(|| Value::from(String::from_utf8_lossy(body)))
+        });
+        let headers = Value::from_iter(request.headers.iter().cloned());
+        Ok(
+            json!({ "method": request.method, "url": url.as_str(), "headers": headers, "body": body }),
+        )
+    }
+
     fn leave_keys_behind(&self, request: &mut Request, next: &Url) -> Result<()> {
         let in_body = request.body.as_ref().is_some_and(|body| self.secrets.appear_in(body));
         if in_body || self.secrets.appear_in(next.as_str().as_bytes()) {
@@ -125,8 +141,14 @@ impl Exchange<'_> {
         let mut outgoing = reqwest::Request::new(method, url.clone());
         *outgoing.body_mut() = request.body.clone().map(Into::into);
         let client = self.client.for_url(url, addresses)?.clone();
-        let outgoing = reqwest::RequestBuilder::from_parts(client, outgoing)
-            .headers(header_map(&request.headers)?);
+        let mut headers = header_map(&request.headers)?;
+        // Servers answer 411 to these without a length, which the client omits when there is no body.
+        if matches!(request.method.as_str(), "POST" | "PUT" | "PATCH")
+            && request.body.as_ref().is_none_or(Vec::is_empty)
+        {
+            headers.insert(http::header::CONTENT_LENGTH, 0.into());
+        }
+        let outgoing = reqwest::RequestBuilder::from_parts(client, outgoing).headers(headers);
         let mut incoming = outgoing.send().await.map_err(|error| transport_error(url, error))?;
 
         let mut body = Vec::with_capacity(

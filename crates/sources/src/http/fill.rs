@@ -1,12 +1,32 @@
 //! Filling an endpoint with arguments and keys, in one pass, so that values stay values.
 
+use std::collections::BTreeMap;
+
 use flowmcp_schema::{Endpoint, Field, OriginPattern, Piece, Template};
 use flowmcp_tool::{Arguments, Code, Error, Result, Secrets, as_text};
 use percent_encoding::utf8_percent_encode;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use url::form_urlencoded::byte_serialize;
 
-use super::Draft;
+use super::draft::bodiless;
+use super::style::{DOT_SEGMENT, EMPTY_SLOT, has_dot_segment};
+use super::{Body, Draft, Encoding, Request};
+
+/// How an endpoint's arguments are written, where that is not the way of FlowMCP schemas.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Layout {
+    /// By argument. One in the path is named like its parameter.
+    pub encodings: BTreeMap<String, Encoding>,
+    pub cookies: Vec<Field>,
+    pub body: Option<Body>,
+}
+
+impl Layout {
+    fn encoding(&self, field: &Field) -> Option<Encoding> {
+        self.encodings.get(field.template.sole_input()?).copied()
+    }
+}
 
 pub struct Filler<'a> {
     pub arguments: &'a Arguments,
@@ -31,24 +51,73 @@ impl Part {
 }
 
 impl Filler<'_> {
+    /// The request of a schema, whose body is an object and whose handlers may still edit it.
     pub fn draft(&self, endpoint: &Endpoint) -> Result<Draft> {
-        let mut url = self.url(&endpoint.url)?;
-        for (name, value) in self.fields(&endpoint.query)? {
+        let (url, headers) = self.head(endpoint, &Layout::default())?;
+        let body: Map<_, _> = self.fields(&endpoint.body)?.into_iter().collect();
+        Ok(Draft::new(endpoint.method.clone(), url, headers, body.into()))
+    }
+
+    /// The request of an API that says how each value is written.
+    pub fn request(&self, endpoint: &Endpoint, layout: &Layout) -> Result<Request> {
+        let (url, mut headers) = self.head(endpoint, layout)?;
+        let encoded = layout.body.as_ref().map(|body| body.encode(self.arguments)).transpose()?;
+        let (media_type, body) = encoded.flatten().unzip();
+        headers.extend(media_type.map(|it| ("Content-Type".to_owned(), it.into())));
+        Ok(Request { body, ..bodiless(endpoint.method.clone(), url, &headers)? })
+    }
+
+    fn head(&self, endpoint: &Endpoint, layout: &Layout) -> Result<(String, Map<String, Value>)> {
+        let mut url = self.url(&endpoint.url, layout)?;
+        let plain_pair = |name: &str, text: &str| {
+            byte_serialize(name.as_bytes())
+                .chain(["="])
+                .chain(byte_serialize(text.as_bytes()))
+                .collect()
+        };
+        for pair in self.written(&endpoint.query, layout, Encoding::in_query, plain_pair)? {
             if !url.ends_with(['?', '&']) {
                 url.push(if url.contains('?') { '&' } else { '?' });
             }
-            url.extend(
-                byte_serialize(name.as_bytes())
-                    .chain(["="])
-                    .chain(byte_serialize(as_text(&value).as_bytes())),
-            );
+            url.push_str(&pair);
         }
-        let headers = self
-            .fields(&endpoint.headers)?
-            .into_iter()
-            .map(|(name, value)| (name, as_text(&value).into()));
-        let body: Map<_, _> = self.fields(&endpoint.body)?.into_iter().collect();
-        Ok(Draft::new(endpoint.method.clone(), url, headers.collect(), body.into()))
+        let mut headers = Map::new();
+        for field in &endpoint.headers {
+            let Some(value) = self.value(field)? else { continue };
+            let text = match layout.encoding(field) {
+                Some(_) if value.is_null() => continue,
+                Some(encoding) => encoding.in_header(&value),
+                None => as_text(&value),
+            };
+            headers.insert(field.name.clone(), text.into());
+        }
+        let plain_cookie = |name: &str, text: &str| format!("{name}={text}");
+        let cookies = self.written(&layout.cookies, layout, Encoding::in_cookie, plain_cookie)?;
+        if !cookies.is_empty() {
+            headers.insert("Cookie".to_owned(), cookies.join("; ").into());
+        }
+        Ok((url, headers))
+    }
+
+    /// The `name=value` pairs of the fields that have a value.
+    fn written(
+        &self,
+        fields: &[Field],
+        layout: &Layout,
+        styled: fn(Encoding, &str, &Value) -> Vec<String>,
+        plain: impl Fn(&str, &str) -> String,
+    ) -> Result<Vec<String>> {
+        let mut pairs = Vec::new();
+        for field in fields {
+            match (self.value(field)?, layout.encoding(field)) {
+                (None, _) => {}
+                (Some(value), Some(encoding)) => {
+                    pairs.extend(styled(encoding, &field.name, &value))
+                }
+                (Some(value), None) => pairs.push(plain(&field.name, &as_text(&value))),
+            }
+        }
+        Ok(pairs)
     }
 
     /// The origin that the endpoint's root names. Arguments have no say in it.
@@ -65,7 +134,7 @@ impl Filler<'_> {
         self.secrets.get(name).unwrap_or_default()
     }
 
-    fn url(&self, template: &Template) -> Result<String> {
+    fn url(&self, template: &Template, layout: &Layout) -> Result<String> {
         let mut url = String::new();
         for piece in &template.0 {
             let part = Part::after(&url);
@@ -75,6 +144,12 @@ impl Filler<'_> {
                     continue;
                 }
                 Piece::Key(name) => self.key(name).to_owned(),
+                Piece::Input(name) if let Some(encoding) = layout.encodings.get(name) => {
+                    let value = self.arguments.get(name).unwrap_or(&Value::Null);
+                    let text = encoding.in_path(name, value);
+                    url.push_str(&text.map_err(|rule| invalid(format!("\"{name}\" {rule}")))?);
+                    continue;
+                }
                 Piece::Input(name) => {
                     let value = self.arguments.get(name).map(as_text).unwrap_or_default();
                     check_slot(&value, &part)
@@ -133,15 +208,11 @@ fn check_slot(value: &str, part: &Part) -> Result<(), &'static str> {
     let fits_host = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '.';
     match part {
         Part::Query => Ok(()),
-        _ if value.trim_matches('/').is_empty() => {
-            Err("must not be empty, since it is part of the URL's path")
-        }
+        _ if value.trim_matches('/').is_empty() => Err(EMPTY_SLOT),
         Part::Host if !value.chars().all(fits_host) => {
             Err("is part of a host name, so it takes letters, digits, - and .")
         }
-        _ if value.split('/').any(|segment| segment == "." || segment == "..") => {
-            Err("must not have a . or .. segment, which would change the URL's path")
-        }
+        _ if has_dot_segment(value) => Err(DOT_SEGMENT),
         _ => Ok(()),
     }
 }

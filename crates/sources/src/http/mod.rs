@@ -1,18 +1,23 @@
 //! The one path by which requests leave: built from an endpoint, admitted, sent and decoded.
 
+mod body;
 mod client;
 mod decode;
 mod draft;
 mod exchange;
 mod fill;
 mod reach;
+mod style;
 
+pub use body::{Body, Media, Part};
 pub use client::Client;
 pub use decode::decode;
 pub use draft::Draft;
 pub use exchange::Exchange;
-pub use fill::Filler;
-pub use reach::Reach;
+pub use fill::{Filler, Layout};
+pub use flowmcp_sandbox::{Network, Request, Response};
+pub use reach::{Reach, origin};
+pub use style::{Encoding, Style};
 
 /// The first header of that name, in any case.
 fn header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
