@@ -19,6 +19,8 @@ enum Task {
     Bench(bench::Args),
     /// Measure flowmcp as an MCP gateway, client and server, beside supergateway and mcporter
     BenchMcp(bench::mcp::Args),
+    /// Measure importing GitHub's OpenAPI description beside FastMCP, and using it afterwards
+    BenchOpenapi(bench::openapi::Args),
     /// Test the binary against the MCP conformance suite and real clients and servers
     E2e(e2e::Args),
     #[command(hide = true)]
@@ -29,6 +31,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),
+        Task::BenchOpenapi(args) => bench::openapi::run(&args),
         Task::E2e(args) => e2e::run(&args),
         Task::Launch(args) => bench::launcher::run(&args),
     }

@@ -56,10 +56,15 @@ impl Peers {
 
     /// A Python that has the packages of `requirements.txt`.
     pub fn python(&self) -> Result<PathBuf> {
-        let python = self.folder.join("python/bin/python");
-        self.once("requirements.txt", || {
-            output(self.command("python3").args(["-m", "venv", "--clear", "python"]))?;
-            output(self.command(&python).args(["-m", "pip", "install", "-r", "requirements.txt"]))
+        self.python_with("python", "requirements.txt")
+    }
+
+    /// A Python in a folder of its own, with the packages of `list`.
+    pub fn python_with(&self, folder: &str, list: &str) -> Result<PathBuf> {
+        let python = self.folder.join(folder).join("bin/python");
+        self.once(list, || {
+            output(self.command("python3").args(["-m", "venv", "--clear", folder]))?;
+            output(self.command(&python).args(["-m", "pip", "install", "-r", list]))
         })?;
         Ok(python)
     }

@@ -32,6 +32,11 @@ impl Mock {
         Ok(Self { address })
     }
 
+    /// Every path below it gives that many rows.
+    pub fn rows_url(&self, count: usize) -> String {
+        format!("http://{}/rows/{count}", self.address)
+    }
+
     pub fn schema(&self) -> String {
         include_str!("mock.mjs")
             .replace("MOCK_ADDRESS", &self.address.to_string())
@@ -56,7 +61,7 @@ fn answer(mut stream: &TcpStream, replies: &mut HashMap<usize, String>) -> io::R
 }
 
 fn requested_count(request_line: &str) -> Option<usize> {
-    request_line.strip_prefix("GET /rows/")?.split([' ', '?']).next()?.parse().ok()
+    request_line.strip_prefix("GET /rows/")?.split([' ', '?', '/']).next()?.parse().ok()
 }
 
 fn response(status: &str, body: &str) -> String {

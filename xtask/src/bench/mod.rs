@@ -6,6 +6,7 @@ mod generate;
 pub mod launcher;
 pub mod mcp;
 mod mock;
+pub mod openapi;
 mod report;
 mod scenario;
 mod words;

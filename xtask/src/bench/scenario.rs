@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use super::{Args, mock};
 
 const KEYWORD: &str = "price";
-const FEW_ROWS: usize = 5;
+pub const FEW_ROWS: usize = 5;
 const ROWS_IN_TEN_MEGABYTES: usize = 10_000_000 / mock::ROW_BYTES;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -49,7 +49,7 @@ pub struct Scenario {
 }
 
 /// What an answer needs, besides `status: true`, to show that the work was done.
-enum Expected {
+pub enum Expected {
     Tools,
     Content,
     Text(String),
@@ -114,7 +114,7 @@ fn proxied_calls(args: &Args) -> Result<Vec<Scenario>> {
 }
 
 impl Scenario {
-    fn new(title: &str, arguments: &[&str], expected: Expected) -> Self {
+    pub fn new(title: &str, arguments: &[&str], expected: Expected) -> Self {
         Self {
             title: title.to_owned(),
             arguments: arguments.iter().map(ToString::to_string).collect(),
@@ -125,7 +125,7 @@ impl Scenario {
         }
     }
 
-    fn search(title: &str, words: &str) -> Self {
+    pub fn search(title: &str, words: &str) -> Self {
         Self::new(title, &["search", words], Expected::Tools)
     }
 
@@ -134,11 +134,11 @@ impl Scenario {
         Self::new("`list`", &["list"], Expected::Text(mock::PLAIN_TOOL.to_owned()))
     }
 
-    fn call(title: &str, tool: &str, json: &str, expected: Expected) -> Self {
+    pub fn call(title: &str, tool: &str, json: &str, expected: Expected) -> Self {
         Self::new(title, &["call", tool, json, "--no-cache"], expected)
     }
 
-    fn fetch_rows(title: &str, count: usize) -> Self {
+    pub fn fetch_rows(title: &str, count: usize) -> Self {
         let last_row = Expected::Text(mock::row_id(count));
         Self::call(title, mock::PLAIN_TOOL, &format!(r#"{{"count":{count}}}"#), last_row)
     }

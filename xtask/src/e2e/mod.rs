@@ -2,6 +2,7 @@
 
 mod client_conformance;
 mod conformance;
+mod fastapi;
 mod isolated;
 mod sdk_clients;
 mod server_conformance;
@@ -27,6 +28,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("client-conformance", client_conformance::run),
     ("filesystem-server", upstreams::filesystem),
     ("everything-server", upstreams::everything),
+    ("fastapi", fastapi::run),
 ];
 
 #[derive(clap::Args)]

@@ -84,7 +84,7 @@ fn exercise(user: &User, name: &str) -> Result<()> {
     expect(&prompt["messages"][0]["content"]["text"], "What's weather in Bonn?")
 }
 
-fn expect(found: &Value, wanted: impl Into<Value>) -> Result<()> {
+pub fn expect(found: &Value, wanted: impl Into<Value>) -> Result<()> {
     let wanted = wanted.into();
     ensure!(*found == wanted, "expected {wanted}, found {found}");
     Ok(())
