@@ -16,6 +16,7 @@ mod list;
 mod lists;
 mod migrate;
 mod migrate_config;
+mod openapi;
 mod private;
 mod prompt;
 mod schema;
@@ -59,6 +60,8 @@ pub enum Command {
     Folder(folder::Command),
     #[command(subcommand)]
     Server(server::Command),
+    #[command(subcommand)]
+    Openapi(openapi::Command),
     #[command(subcommand)]
     Cache(cache::Command),
     #[command(subcommand)]
@@ -114,6 +117,7 @@ impl Command {
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),
+            Self::Openapi(command) => command.run(output),
             Self::Cache(command) => command.run(output),
             Self::Schema(command) => command.run(output),
             Self::SchemaCheck(args) => args.run(output),

@@ -20,6 +20,7 @@ mod migrate;
 mod names;
 mod network;
 mod node_flags;
+mod openapi;
 mod placeholders;
 mod private_call;
 mod requests;

@@ -8,6 +8,7 @@ use flowmcp_mcp::source::Servers;
 use flowmcp_sources::{Client, Files, SchemaFolder};
 use flowmcp_tool::{Code, Error, Result, Source, Stamp, ToolSpec};
 
+use crate::commands::openapi::apis;
 use crate::commands::server::servers;
 use crate::config::{Config, Folder};
 use crate::keys::Keys;
@@ -59,7 +60,8 @@ impl App {
             env::current_exe().map(|binary| Stamp::of(&binary)).ok()
         );
         let upstreams = Box::new(servers.clone()) as Box<dyn Source>;
-        let sources = files.into_iter().map(source).chain([upstreams]).collect();
+        let apis = Box::new(apis(home, client.clone())) as Box<dyn Source>;
+        let sources = files.into_iter().map(source).chain([upstreams, apis]).collect();
         Ok(Self {
             catalog: Catalog::new(sources, &home.cache(), build),
             keys: Keys::new(home, config.env_file(home)),
@@ -75,14 +77,14 @@ impl App {
     }
 
     pub(crate) fn is_disabled(&self, tool: ToolRef) -> bool {
-        tool.has_defect()
-            || !missing_keys(tool.document().keys(), &self.keys)
-                .is_ok_and(|missing| missing.is_empty())
+        let is_complete = |set| missing_keys(set, &self.keys).is_ok_and(|it| it.is_empty());
+        tool.has_defect() || !tool.key_sets().any(is_complete)
     }
 
     /// Every reason why a tool cannot be called now.
     pub(crate) fn disabled_reason(&self, spec: &ToolSpec) -> Option<String> {
-        let keys = match missing_keys(spec.keys.iter().map(String::as_str), &self.keys) {
+        let names = spec.keys_to_use(&self.keys).iter().map(String::as_str);
+        let keys = match missing_keys(names, &self.keys) {
             Ok(missing) => (!missing.is_empty()).then(|| format!("missing {}", missing.join(", "))),
             Err(error) => Some(error.message),
         };

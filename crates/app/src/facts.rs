@@ -49,6 +49,10 @@ impl App {
                     tool_ids: document.tools().map(|tool| tool.id()).collect(),
                     needs: match root {
                         Some(_) => Needs::read(document.shared()?, &plans)?,
+                        None if document.source() == flowmcp_openapi::NAME => Needs {
+                            origins: flowmcp_openapi::key_origins(document.shared()?)?,
+                            ..Needs::default()
+                        },
                         None => Needs::default(),
                     },
                 });

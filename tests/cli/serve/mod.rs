@@ -3,7 +3,7 @@
 mod catalog;
 mod edits;
 mod http;
-mod peers;
+pub mod peers;
 mod prompts;
 mod relay;
 mod stdio;

@@ -15,6 +15,7 @@ pub mod list;
 pub mod lists;
 pub mod migrate;
 pub mod migrate_config;
+pub mod openapi;
 pub mod private_call;
 pub mod prompt;
 pub mod prompt_groups;

@@ -54,7 +54,7 @@ pub fn schemas(app: &App) -> Result<Sources> {
         Ok(Sources {
             sources: index
                 .sources()
-                .filter(|name| *name != flowmcp_mcp::source::NAME)
+                .filter(|name| !name.starts_with('@'))
                 .map(source)
                 .collect::<Result<_>>()?,
             problems: index.problems()?,

@@ -119,10 +119,9 @@ impl Status {
                 let tool_count = schemas().map(|schema| schema.tools().count()).sum();
                 (name.to_owned(), SourceSize { schema_count: schemas().count(), tool_count })
             };
-            // The servers are a source only once one has been added.
+            // Servers and APIs are sources only once one has been added.
             let exists = |name: &&str| {
-                *name != flowmcp_mcp::source::NAME
-                    || index.documents().any(|it| it.source() == *name)
+                !name.starts_with('@') || index.documents().any(|it| it.source() == *name)
             };
             Ok((index.sources().filter(exists).map(size).collect(), index.problems()?))
         })?;
