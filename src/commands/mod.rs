@@ -8,7 +8,9 @@ mod completions;
 mod describe;
 mod doctor;
 mod env;
+mod flow;
 mod folder;
+mod gtfs;
 mod how_to;
 mod import_agent;
 mod init;
@@ -19,6 +21,8 @@ mod migrate_config;
 mod openapi;
 mod private;
 mod prompt;
+mod resource;
+mod runs;
 mod schema;
 mod schema_check;
 mod schemas;
@@ -53,6 +57,10 @@ pub enum Command {
     Call(call::Args),
     /// Run as an MCP server, on stdio or over HTTP
     Serve(serve::Args),
+    #[command(subcommand)]
+    Flow(flow::Command),
+    #[command(subcommand)]
+    Runs(runs::Command),
     /// Show each source's schema files
     #[command(after_help = "Example:\n  flowmcp schemas --json")]
     Schemas,
@@ -63,6 +71,8 @@ pub enum Command {
     #[command(subcommand)]
     Openapi(openapi::Command),
     #[command(subcommand)]
+    Gtfs(gtfs::Command),
+    #[command(subcommand)]
     Cache(cache::Command),
     #[command(subcommand)]
     Schema(schema::Command),
@@ -70,6 +80,8 @@ pub enum Command {
     SchemaCheck(schema_check::Args),
     #[command(subcommand)]
     Private(private::Command),
+    #[command(subcommand)]
+    Resource(resource::Command),
     /// Take version 2 and 3 schemas to version 4, keeping their comments and layout
     Migrate(migrate::Args),
     /// Check that a catalog's registry.json and its files agree
@@ -114,14 +126,18 @@ impl Command {
             Self::Describe(args) => args.run(output),
             Self::Call(args) => args.run(output),
             Self::Serve(args) => args.run(output),
+            Self::Flow(command) => command.run(output),
+            Self::Runs(command) => command.run(output),
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),
             Self::Openapi(command) => command.run(output),
+            Self::Gtfs(command) => command.run(output),
             Self::Cache(command) => command.run(output),
             Self::Schema(command) => command.run(output),
             Self::SchemaCheck(args) => args.run(output),
             Self::Private(command) => command.run(output),
+            Self::Resource(command) => command.run(output),
             Self::Migrate(args) => args.run(output),
             Self::ValidateCatalog(args) => args.run(output),
             Self::Init(args) => args.run(output),

@@ -2,6 +2,11 @@
 
 pub mod addon;
 mod answer;
+mod delimited;
+mod generated;
+mod geo;
+pub mod gtfs;
+pub mod markdown;
 pub mod sqlite;
 mod worker;
 

@@ -6,6 +6,7 @@ mod http;
 pub mod peers;
 mod prompts;
 mod relay;
+mod resources;
 mod stdio;
 mod translation;
 mod web;

@@ -8,7 +8,9 @@ pub mod describe;
 pub mod doctor;
 pub mod env;
 pub mod env_backup;
+pub mod flow;
 pub mod folder;
+pub mod gtfs;
 pub mod import_agent;
 pub mod init;
 pub mod list;
@@ -19,6 +21,8 @@ pub mod openapi;
 pub mod private_call;
 pub mod prompt;
 pub mod prompt_groups;
+pub mod resource;
+pub mod runs;
 pub mod schema_check;
 pub mod schema_new;
 pub mod schemas;
@@ -32,6 +36,14 @@ pub mod validate_catalog;
 
 use flowmcp_tool::{Arguments, shell_word};
 use serde::Serialize;
+
+/// The one JSON document that a command, or a flow's route, answers with.
+#[derive(Serialize)]
+pub struct WithStatus<'a, R> {
+    pub status: bool,
+    #[serde(flatten)]
+    pub report: &'a R,
+}
 
 /// The `disabled` and `disabledReason` of a tool that cannot be called now.
 #[derive(Debug, Serialize)]

@@ -70,6 +70,8 @@ pub struct ToolRow {
     pub id_form: IdForm,
     pub has_defect: bool,
     pub always_load: bool,
+    /// Boxed, since few tools have one and every start checks all rows.
+    pub resource: Option<Box<ResourceRow>>,
     pub key_sets: u32,
     /// Without its input schema, which may be large and which a search does not need.
     pub spec: Span,
@@ -77,6 +79,13 @@ pub struct ToolRow {
     /// Its keywords and uses, for the next build.
     pub words: Span,
     pub plan: Span,
+}
+
+#[derive(Archive, Serialize)]
+pub struct ResourceRow {
+    pub name: String,
+    pub wire_name: String,
+    pub is_about: bool,
 }
 
 /// A stretch of the heap.
