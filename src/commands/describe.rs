@@ -58,14 +58,32 @@ impl Report for Description {
 }
 
 fn rules(schema: &Value, is_required: bool) -> String {
+    let mut types = Vec::new();
+    gather_types(schema, &mut types);
+    let start = [types.join(" or "), if is_required { "required" } else { "" }.to_owned()];
     let rules =
         schema.as_object().into_iter().flatten().filter_map(|(keyword, value)| {
             match keyword.as_str() {
-                "description" | "items" => None,
-                "type" => Some(as_text(value) + if is_required { ", required" } else { "" }),
+                "type" | "title" | "description" | "items" | "anyOf" | "allOf" | "oneOf" => None,
+                "properties" => {
+                    Some(format!("with {}", as_text(&value.as_object()?.keys().cloned().collect())))
+                }
+                "required" => Some(format!("needs {}", as_text(value))),
                 "enum" => Some(format!("one of {}", as_text(value).replace(',', " | "))),
                 _ => Some(format!("{keyword} {}", as_text(value))),
             }
         });
-    rules.collect::<Vec<_>>().join(", ")
+    start.into_iter().filter(|it| !it.is_empty()).chain(rules).collect::<Vec<_>>().join(", ")
+}
+
+/// Of a schema and of its alternatives.
+fn gather_types(schema: &Value, types: &mut Vec<String>) {
+    let own = schema.get("type").or(schema.get("$ref")).map(as_text).unwrap_or_default();
+    for name in own.split_terminator(',').filter_map(|it| it.rsplit('/').next()) {
+        if types.iter().all(|known| known != name) {
+            types.push(name.to_owned());
+        }
+    }
+    let parts = ["anyOf", "oneOf", "allOf"].into_iter().filter_map(|key| schema[key].as_array());
+    parts.flatten().for_each(|part| gather_types(part, types));
 }

@@ -49,6 +49,21 @@ fn operations_are_tools_until_they_are_removed() {
 }
 
 #[test]
+fn the_operation_whose_summary_is_asked_for_comes_first() {
+    let post = |id, summary, text| json!({"post": {"operationId": id, "summary": summary, "description": text}});
+    let paths = json!({
+        "/types": post("createIssueType", "Create issue type", "Create a type of issue, for issues."),
+        "/issues": post("open", "Create an issue", "Anyone with access to the tracker may."),
+    });
+    let shop = Shop::with(paths, json!({}));
+    assert_eq!(names(&shop.user.ok(&["search", "create an issue"]))[0], "open_shop");
+    assert_eq!(
+        names(&shop.user.ok(&["search", "create an issue type"]))[0],
+        "create_issue_type_shop"
+    );
+}
+
+#[test]
 fn filters_narrow_and_keep_the_names() {
     let shop = Shop::new();
     let kept = |flags: &[&str]| {

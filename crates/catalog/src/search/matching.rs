@@ -1,7 +1,7 @@
 //! Which terms of the vocabulary a query's term stands for, and how surely.
 
 use super::query::Wanted;
-use super::vocabulary::{ArchivedTerm, ArchivedVocabulary};
+use super::vocabulary::{ArchivedTerm, ArchivedVocabulary, IN_TITLE};
 
 const SHORTEST_PART: usize = 4;
 const AS_START: f32 = 0.45;
@@ -14,6 +14,10 @@ impl ArchivedVocabulary {
     pub fn matches(&self, wanted: &Wanted) -> Vec<(&ArchivedTerm, f32)> {
         let topics = wanted.topics.iter().filter_map(|topic| Some((self.get(topic)?, AS_TOPIC)));
         self.spelt_like(&wanted.term).into_iter().chain(topics).collect()
+    }
+
+    pub fn in_titles(&self, wanted: &Wanted) -> Option<&ArchivedTerm> {
+        self.get(&format!("{IN_TITLE}{}", wanted.term))
     }
 
     fn spelt_like(&self, wanted: &str) -> Vec<(&ArchivedTerm, f32)> {

@@ -7,6 +7,7 @@ mod words;
 
 use flowmcp_tool::Result;
 
+use self::vocabulary::ArchivedTerm;
 pub use self::vocabulary::Vocabulary;
 use crate::{Index, ToolRef};
 
@@ -16,6 +17,8 @@ const NAMED_OUTRIGHT: f32 = 100.0;
 const DISABLED: f32 = 0.8;
 /// In a query of this few terms each one is meant, so a tool that lacks one falls behind.
 const KEYWORD_QUERY: usize = 3;
+/// What a tool gains if the query has all of its title: "create an issue" is not "Create an issue type".
+const WHOLE_TITLE: f32 = 0.4;
 
 pub struct Ranking<'a> {
     pub match_count: usize,
@@ -56,13 +59,14 @@ impl Index {
     fn scores(&self, wanted: &[query::Wanted]) -> Result<Vec<f32>> {
         let mut scores = vec![0.0_f32; self.tools().len()];
         let (mut best_for_term, mut covered) = (scores.clone(), scores.clone());
+        let mut title_share = scores.clone();
         for term in wanted {
+            if let Some(found) = self.tables().vocabulary.in_titles(term) {
+                self.postings(found)?.for_each(|(tool, share)| title_share[tool] += share);
+            }
             for (found, certainty) in self.tables().vocabulary.matches(term) {
-                for [tool, score] in
-                    self.read(&found.postings)?.as_chunks::<4>().0.as_chunks::<2>().0
-                {
-                    let best = &mut best_for_term[u32::from_le_bytes(*tool) as usize];
-                    *best = best.max(certainty * f32::from_le_bytes(*score));
+                for (tool, score) in self.postings(found)? {
+                    best_for_term[tool] = best_for_term[tool].max(certainty * score);
                 }
             }
             for (tool, best) in
@@ -76,6 +80,15 @@ impl Index {
             let total: f32 = wanted.iter().map(|term| term.weight).sum();
             scores.iter_mut().zip(covered).for_each(|(score, covered)| *score *= covered / total);
         }
+        for (score, share) in scores.iter_mut().zip(title_share) {
+            *score *= 1.0 + WHOLE_TITLE * share.powi(3);
+        }
         Ok(scores)
+    }
+
+    fn postings(&self, term: &ArchivedTerm) -> Result<impl Iterator<Item = (usize, f32)>> {
+        let pairs = self.read(&term.postings)?.as_chunks::<4>().0.as_chunks::<2>().0.iter();
+        Ok(pairs
+            .map(|[tool, score]| (u32::from_le_bytes(*tool) as usize, f32::from_le_bytes(*score))))
     }
 }

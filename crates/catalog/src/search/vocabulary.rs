@@ -12,6 +12,8 @@ use crate::index::{Heap, Span};
 const SATURATION: f32 = 2.0;
 /// How much a long field is discounted.
 const LENGTH_EFFECT: f32 = 0.5;
+/// In front of a term, marks the entry that gives its share of each tool's title. It sorts last.
+pub const IN_TITLE: char = '\u{80}';
 const FIELDS: usize = 7;
 
 /// A tool's texts, each with the weight of a word in it.
@@ -78,8 +80,10 @@ fn terms_in(chunk: &str) -> impl Iterator<Item = String> {
 }
 
 impl Vocabulary {
-    pub fn build(tools: &[(&Document, &Tool)], heap: &mut Heap) -> Self {
+    pub fn build<'a>(tools: &[(&'a Document, &'a Tool)], heap: &mut Heap) -> Self {
         let mut terms = Terms::default();
+        let title = |(_, tool): &(_, &'a Tool)| terms.of(&Vec::from_iter(&tool.spec.title));
+        let titles: Vec<_> = tools.iter().map(title).collect();
         let tools: Vec<_> = tools
             .iter()
             .map(|(document, tool)| {
@@ -109,25 +113,45 @@ impl Vocabulary {
             }
         }
 
+        let mut shares = vec![Vec::new(); terms.by_term.len()];
+        for (tool, mut numbers) in (0..).zip(titles) {
+            numbers.sort_unstable();
+            numbers.dedup();
+            numbers.iter().for_each(|at| shares[*at].push((tool, 1.0 / numbers.len() as f32)));
+        }
+
         let mut vocabulary = Self::default();
-        for (text, number) in terms.by_term {
+        for (text, &number) in &terms.by_term {
             let (is_in_a_name, by_tool) = &frequencies[number];
             // A tool that mentions a term only in passing does little to make it common.
             let spread: f32 = by_tool.iter().map(|(_, frequency)| frequency.min(1.0)).sum();
             let rarity = (1.0 + (tools.len() as f32 - spread + 0.5) / (spread + 0.5)).ln();
             let score =
                 |frequency: f32| rarity * frequency * (SATURATION + 1.0) / (frequency + SATURATION);
-            let postings = by_tool.iter().flat_map(|(tool, frequency)| {
-                [tool.to_le_bytes(), score(*frequency).to_le_bytes()]
-            });
-            let postings = heap.push(postings.flatten().collect::<Vec<_>>());
-            vocabulary.terms.push(Term {
-                start: vocabulary.text.len() as u32,
-                is_in_a_name: *is_in_a_name,
-                postings,
-            });
-            vocabulary.text.extend([&text, "\n"]);
+            let scores = by_tool.iter().map(|(tool, frequency)| (*tool, score(*frequency)));
+            vocabulary.push(text, *is_in_a_name, scores, heap);
+        }
+        for (text, &number) in terms.by_term.iter().filter(|(_, at)| !shares[**at].is_empty()) {
+            vocabulary.push(
+                &format!("{IN_TITLE}{text}"),
+                false,
+                shares[number].iter().copied(),
+                heap,
+            );
         }
         vocabulary
+    }
+
+    fn push(
+        &mut self,
+        text: &str,
+        is_in_a_name: bool,
+        postings: impl Iterator<Item = (u32, f32)>,
+        heap: &mut Heap,
+    ) {
+        let bytes = postings.flat_map(|(tool, score)| [tool.to_le_bytes(), score.to_le_bytes()]);
+        let postings = heap.push(bytes.flatten().collect::<Vec<_>>());
+        self.terms.push(Term { start: self.text.len() as u32, is_in_a_name, postings });
+        self.text.extend([text, "\n"]);
     }
 }

@@ -40,6 +40,7 @@ fn tool(operation: &Operation, api: &Api, namespace: &str, budget: usize) -> Too
         way.iter().flat_map(Credential::keys).map(|(name, _)| name.clone()).collect()
     };
     let mut key_sets = operation.security.iter().map(keys_of).collect::<IndexSet<_>>().into_iter();
+    let title = Some(shortened(&operation.summary, LONGEST_HINT)).filter(|it| !it.is_empty());
     let spec = ToolSpec {
         namespace: namespace.to_owned(),
         route: operation.name.clone(),
@@ -51,6 +52,7 @@ fn tool(operation: &Operation, api: &Api, namespace: &str, budget: usize) -> Too
         keys: key_sets.next().unwrap_or_default(),
         other_keys: key_sets.collect(),
         example,
+        title: title.clone(),
         raw_input_schema: Some(schema),
         ..ToolSpec::default()
     };
@@ -64,7 +66,7 @@ fn tool(operation: &Operation, api: &Api, namespace: &str, budget: usize) -> Too
     };
     Tool {
         spec,
-        keywords: vec![shortened(&operation.summary, LONGEST_HINT)],
+        keywords: title.into_iter().collect(),
         uses: vec![operation.path.clone()],
         plan: serde_json::to_string(&plan).expect("plain data with string keys"),
     }
