@@ -7,6 +7,7 @@ pub mod gtfs;
 pub mod launcher;
 pub mod mcp;
 mod mock;
+pub mod openapi;
 mod report;
 mod scenario;
 mod words;
