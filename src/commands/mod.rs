@@ -10,6 +10,7 @@ mod doctor;
 mod env;
 mod flow;
 mod folder;
+mod gtfs;
 mod how_to;
 mod import_agent;
 mod init;
@@ -17,8 +18,10 @@ mod list;
 mod lists;
 mod migrate;
 mod migrate_config;
+mod openapi;
 mod private;
 mod prompt;
+mod resource;
 mod runs;
 mod schema;
 mod schema_check;
@@ -66,6 +69,10 @@ pub enum Command {
     #[command(subcommand)]
     Server(server::Command),
     #[command(subcommand)]
+    Openapi(openapi::Command),
+    #[command(subcommand)]
+    Gtfs(gtfs::Command),
+    #[command(subcommand)]
     Cache(cache::Command),
     #[command(subcommand)]
     Schema(schema::Command),
@@ -73,6 +80,8 @@ pub enum Command {
     SchemaCheck(schema_check::Args),
     #[command(subcommand)]
     Private(private::Command),
+    #[command(subcommand)]
+    Resource(resource::Command),
     /// Take version 2 and 3 schemas to version 4, keeping their comments and layout
     Migrate(migrate::Args),
     /// Check that a catalog's registry.json and its files agree
@@ -122,10 +131,13 @@ impl Command {
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),
+            Self::Openapi(command) => command.run(output),
+            Self::Gtfs(command) => command.run(output),
             Self::Cache(command) => command.run(output),
             Self::Schema(command) => command.run(output),
             Self::SchemaCheck(args) => args.run(output),
             Self::Private(command) => command.run(output),
+            Self::Resource(command) => command.run(output),
             Self::Migrate(args) => args.run(output),
             Self::ValidateCatalog(args) => args.run(output),
             Self::Init(args) => args.run(output),

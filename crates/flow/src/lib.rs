@@ -1,7 +1,9 @@
 //! The flow IR, the `.rocketflow` front end and the state machine. Nothing here does I/O, reads a
 //! clock or needs an async runtime.
 
+pub mod agent;
 mod compile;
+mod cron;
 mod fault;
 pub mod ir;
 pub mod limits;
@@ -11,6 +13,7 @@ mod types;
 mod value;
 
 pub use compile::{Compiled, Diagnostic, Severity, Surroundings, Target};
+pub use cron::cron;
 pub use fault::{Fault, FaultKind};
 pub use machine::{Effect, Machine};
 pub use operators::Op;

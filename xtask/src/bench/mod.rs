@@ -3,9 +3,11 @@
 mod catalog;
 mod contender;
 mod generate;
+pub mod gtfs;
 pub mod launcher;
 pub mod mcp;
 mod mock;
+pub mod openapi;
 mod report;
 mod scenario;
 mod words;

@@ -22,6 +22,8 @@ pub enum Answer {
         content: Value,
         #[serde(skip_serializing_if = "Option::is_none")]
         cache: Option<CacheNote>,
+        #[serde(flatten)]
+        cut: Option<Cut>,
     },
     /// The request is null for a tool that sends none.
     Preview {
@@ -29,6 +31,13 @@ pub enum Answer {
         request: Value,
     },
     Failure(Error),
+}
+
+/// The `truncated` and `hint` of a result that was cut off.
+#[derive(Serialize)]
+pub struct Cut {
+    truncated: bool,
+    pub hint: String,
 }
 
 pub async fn call(
@@ -43,7 +52,10 @@ pub async fn call(
 pub(super) fn called(outcome: Outcome, context: &CallContext) -> Called {
     let answer = match outcome.content {
         Ok(request) if context.dry_run => Answer::Preview { dry_run: true, request },
-        Ok(content) => Answer::Content { content, cache: outcome.cache },
+        Ok(content) => {
+            let cut = outcome.cut.map(|hint| Cut { truncated: true, hint });
+            Answer::Content { content, cache: outcome.cache, cut }
+        }
         Err(error) if error.messages.is_empty() => {
             Answer::Failure(Error { messages: vec![error.message.clone()], ..error })
         }
@@ -65,17 +77,22 @@ pub fn parse_arguments(json: Option<&str>, pairs: &[String]) -> Result<Arguments
         Ok(_) => return Err(syntax("The arguments must be a JSON object".to_owned())),
         Err(cause) => return Err(syntax(format!("Invalid JSON arguments: {cause}"))),
     };
-    let mut typed = Arguments::new();
-    for pair in pairs {
-        let (name, value) = pair
-            .split_once('=')
-            .ok_or_else(|| syntax(format!("\"{pair}\" is not a key=value pair")))?;
-        match typed.get_mut(name) {
-            Some(Value::Array(values)) => values.push(value.into()),
-            Some(first) => *first = vec![first.take(), value.into()].into(),
-            None => drop(typed.insert(name.to_owned(), value.into())),
+    let split = pairs.iter().map(|pair| {
+        pair.split_once('=').ok_or_else(|| syntax(format!("\"{pair}\" is not a key=value pair")))
+    });
+    arguments.extend(collect_pairs(split.collect::<Result<Vec<_>>>()?));
+    Ok(arguments)
+}
+
+pub(crate) fn collect_pairs<T: Into<String>>(pairs: impl IntoIterator<Item = (T, T)>) -> Arguments {
+    let mut arguments = Arguments::new();
+    for (name, value) in pairs {
+        let (name, value) = (name.into(), Value::String(value.into()));
+        match arguments.get_mut(&name) {
+            Some(Value::Array(values)) => values.push(value),
+            Some(first) => *first = vec![first.take(), value].into(),
+            None => drop(arguments.insert(name, value)),
         }
     }
-    arguments.extend(typed);
-    Ok(arguments)
+    arguments
 }

@@ -71,7 +71,7 @@ pub fn search(app: &App, query: &str, limit: usize) -> Result<Results> {
 }
 
 fn found(app: &App, Hit { tool, score }: &Hit, in_full: bool) -> Result<Found> {
-    let spec = tool.spec()?;
+    let spec = tool.summary()?;
     let parameters = |required: bool| {
         spec.inputs()
             .filter(|input| (input.supply == Supply::Required) == required)
@@ -81,7 +81,7 @@ fn found(app: &App, Hit { tool, score }: &Hit, in_full: bool) -> Result<Found> {
     Ok(Found {
         name: tool.name().to_owned(),
         score: (f64::from(*score) * 100.0).round() / 100.0,
-        r#type: "tool",
+        r#type: if spec.resource.is_some() { "resource" } else { "tool" },
         call: format!("flowmcp call {}", tool.name()),
         disabled: app.disabled_reason(&spec).map(Disabled::from),
         meta: meta(&spec),
@@ -106,9 +106,9 @@ pub(super) fn parameter_hint(input: &Parameter) -> ParameterHint {
 }
 
 fn meta(spec: &ToolSpec) -> String {
-    let effect =
-        if spec.annotations.read_only_hint { Some("Read-only") } else { spec.method.as_deref() };
-    let key = if spec.keys.is_empty() { "No API-Key" } else { "API-Key required" };
+    let writes = spec.method.as_deref().or(spec.resource.as_ref().map(|_| "Writes"));
+    let effect = if spec.annotations.read_only_hint { Some("Read-only") } else { writes };
+    let key = if spec.key_sets().any(Vec::is_empty) { "No API-Key" } else { "API-Key required" };
     [effect, Some(key), spec.cache_ttl.map(|_| "Cached")]
         .into_iter()
         .flatten()

@@ -127,7 +127,20 @@ impl<'a> ToolRef<'a> {
 
     /// The name that the format's rule gives, which other tools may share.
     pub fn wire_name(self) -> String {
-        wire_name(self.route(), self.namespace())
+        match self.row.resource.as_ref() {
+            Some(resource) => resource.wire_name.as_str().to_owned(),
+            None => wire_name(self.route(), self.namespace()),
+        }
+    }
+
+    /// The name of the schema's resource that the tool serves.
+    pub fn resource(self) -> Option<&'a str> {
+        self.row.resource.as_ref().map(|resource| resource.name.as_str())
+    }
+
+    /// A namespace's `about` page can be read, but is not offered as a tool.
+    pub fn is_offered(self) -> bool {
+        self.row.resource.as_ref().is_none_or(|resource| !resource.is_about)
     }
 
     pub fn route(self) -> &'a str {
@@ -169,7 +182,19 @@ impl<'a> ToolRef<'a> {
         self.row.has_defect
     }
 
+    /// See `ToolSpec::key_sets`.
+    pub fn key_sets(self) -> impl Iterator<Item = impl Iterator<Item = &'a str>> {
+        let sets = &self.index.tables().key_sets[self.row.key_sets.to_native() as usize];
+        sets.iter().map(|set| set.iter().map(|name| name.as_str()))
+    }
+
     pub fn spec(self) -> Result<ToolSpec> {
+        let raw_input_schema = from_index(self.index.read(&self.row.input_schema)?)?;
+        Ok(ToolSpec { raw_input_schema, ..self.summary()? })
+    }
+
+    /// The spec without `raw_input_schema`, for reading many.
+    pub fn summary(self) -> Result<ToolSpec> {
         from_index(self.index.read(&self.row.spec)?)
     }
 

@@ -70,9 +70,12 @@ impl Place {
         Self(self.0.iter().cloned().chain([step.to_string()]).collect())
     }
 
-    /// The tool whose declaration or handler this is part of.
+    /// The tool or query whose declaration or handler this is part of.
     pub fn tool(&self) -> Option<&str> {
         match &self.0[..] {
+            [_, field, _, inner, query, ..] if field == "resources" && inner == "queries" => {
+                Some(query)
+            }
             [_, field, tool, ..] if self.0[0] == "main" => {
                 (field == "tools" || field == "routes").then_some(tool)
             }
@@ -126,10 +129,15 @@ impl<'a> Findings<'a> {
         at: &Place,
         text: impl ToString,
     ) -> &mut Finding {
-        let span = self.outline.find(&at.0).map_or(0..0, |(member, is_exact)| match member.node {
-            Node::Other if is_exact => member.key.start..member.value.end,
-            _ => member.key.clone(),
-        });
+        let wrapped = || self.outline.find(&[&["schema".to_owned()], &at.0[..]].concat());
+        let span =
+            self.outline.find(&at.0).or_else(wrapped).map_or(
+                0..0,
+                |(member, is_exact)| match member.node {
+                    Node::Other if is_exact => member.key.start..member.value.end,
+                    _ => member.key.clone(),
+                },
+            );
         let finding = self.in_code(severity, code, span, text);
         finding.place = at.clone();
         finding

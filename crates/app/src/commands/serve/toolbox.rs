@@ -8,7 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use flowmcp_catalog::ToolRef;
 use flowmcp_mcp::model::{GetPromptResult, Prompt};
-use flowmcp_mcp::server::{Offer, Toolbox, may_write};
+use flowmcp_mcp::server::{Job, Offer, Reply, Toolbox, may_write};
 use flowmcp_tool::{Arguments, CallContext, Code, Error, Result, Source, Watch};
 use futures_util::future::join_all;
 use serde_json::Value;
@@ -17,14 +17,14 @@ use tokio::time::timeout;
 
 use super::live::Live;
 use super::selected::{Selected, watch_unindexed};
-use super::{Mode, Options, prompts, search};
+use super::{Mode, Options, prompts, search, tasks};
 use crate::App;
 
 /// How long a listing waits for a server that has never been asked for its tools.
 const FIRST_CONTACT: Duration = Duration::from_secs(20);
 
 pub struct Tools {
-    live: Live,
+    live: Arc<Live>,
     mode: Mode,
     selected: Option<Arc<Selected>>,
     read_only: bool,
@@ -36,7 +36,7 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn new(live: Live, options: &Options) -> Result<Self> {
+    pub fn new(live: Arc<Live>, options: &Options) -> Result<Self> {
         let selected = match &options.mode {
             Mode::Selection(name) => Some(Arc::new(Selected::new(name))),
             Mode::Search | Mode::All => None,
@@ -86,6 +86,28 @@ impl Tools {
         } else {
             Err(Error::new(Code::NotServed, refusal))
         }
+    }
+
+    fn narrow(&self, context: CallContext) -> CallContext {
+        CallContext { timeout: self.timeout, read_only: self.read_only, ..context }
+    }
+
+    /// The wanted tools that can be called now, and are in the selection if one is served.
+    async fn usable(
+        &self,
+        is_wanted: impl Fn(ToolRef) -> bool + Send + 'static,
+    ) -> Result<Vec<Offer>> {
+        let selected = self.selected.clone();
+        self.aside(move |app| {
+            let members = selected.map(|selected| selected.names(app)).transpose()?;
+            let is_usable = |tool: &ToolRef| {
+                is_wanted(*tool)
+                    && members.as_ref().is_none_or(|all| all.iter().any(|it| it == tool.name()))
+                    && !app.is_disabled(*tool)
+            };
+            app.catalog.read(|index| index.tools().filter(is_usable).map(offer).collect())
+        })
+        .await
     }
 
     fn selection(&self) -> Option<String> {
@@ -162,17 +184,9 @@ impl Toolbox for Tools {
         if is_all {
             self.meet_new_servers().await?;
         }
-        let selected = self.selected.clone();
-        let listed = self.aside(move |app| {
-            let members = selected.map(|selected| selected.names(app)).transpose()?;
-            let is_listed = |tool: &ToolRef| match &members {
-                Some(members) => members.iter().any(|member| member == tool.name()),
-                None => is_all || tool.always_load(),
-            };
-            app.catalog.read(|index| {
-                let chosen = index.tools().filter(is_listed);
-                chosen.filter(|tool| !app.is_disabled(*tool)).map(offer).collect::<Result<Vec<_>>>()
-            })
+        let is_selection = self.selected.is_some();
+        let listed = self.usable(move |tool| {
+            tool.is_offered() && (is_all || is_selection || tool.always_load())
         });
         Ok(listed.await?.into_iter().flat_map(|offer| self.check_allowed(offer)).collect())
     }
@@ -202,9 +216,28 @@ impl Toolbox for Tools {
         self.aside(move |app| search::description(app, &name, spec)).await
     }
 
-    async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Value> {
-        let (app, context) = (self.live.app()?, CallContext { timeout: self.timeout, ..context });
-        app.catalog.call(name, arguments, &app.keys, &context).await.content
+    async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Reply> {
+        let (app, context) = (self.live.app()?, self.narrow(context));
+        let outcome = app.catalog.call(name, arguments, &app.keys, &context).await;
+        Ok(Reply { content: outcome.content?, cut: outcome.cut })
+    }
+
+    async fn resources(&self) -> Result<Vec<Offer>> {
+        let mut offers = self.usable(|tool| tool.resource().is_some()).await?;
+        offers.retain(|offer| offer.spec.annotations.read_only_hint);
+        Ok(offers)
+    }
+
+    async fn start_job(&self, name: &str, arguments: &Arguments) -> Result<Option<Job>> {
+        tasks::start(&self.live.app()?, name, arguments, &self.narrow(CallContext::default())).await
+    }
+
+    fn job(&self, id: &str) -> Result<Job> {
+        tasks::get(&self.live.app()?, id, !self.read_only)
+    }
+
+    fn cancel_job(&self, id: &str) -> Result<()> {
+        tasks::cancel(&self.live.app()?, id)
     }
 
     async fn prompts(&self) -> Result<Vec<Prompt>> {
@@ -223,6 +256,8 @@ impl Toolbox for Tools {
     }
 
     async fn close(&self) {
-        self.live.last().close().await;
+        let app = self.live.last();
+        app.stop_signal().cancel();
+        app.close().await;
     }
 }

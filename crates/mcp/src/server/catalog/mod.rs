@@ -1,24 +1,29 @@
-//! Serving a catalog: three tools that search it, or its tools themselves, and its prompts.
+//! Serving a catalog: three tools that search it, or its tools themselves, and its prompts and resources.
 
 mod fixed;
+mod job;
 mod offer;
 mod portable;
+mod resources;
 
 use std::sync::{Arc, Weak};
 
 use async_trait::async_trait;
 use flowmcp_tool::{Arguments, CallContext, Code, Error, Progress, ProgressSink, Result};
+use rmcp::ErrorData;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResult, ClientRequest, GetPromptResult, Implementation,
-    ListPromptsResult, ListToolsResult, ProgressNotification, ProgressNotificationParam, Prompt,
-    PromptListChangedNotification, ServerCapabilities, ServerConfig, ServerNotification,
-    ToolListChangedNotification,
+    CallToolRequestParams, ClientRequest, GetPromptResult, Implementation, ListPromptsResult,
+    ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, ProgressNotification,
+    ProgressNotificationParam, Prompt, PromptListChangedNotification,
+    ResourceListChangedNotification, ServerCapabilities, ServerConfig, ServerNotification,
+    ServerResult, ToolListChangedNotification,
 };
 use serde_json::Value;
 use tokio::sync::{broadcast, mpsc};
 
 use self::fixed::Fixed;
-pub use self::offer::Offer;
+pub use self::job::{Job, JobState};
+pub use self::offer::{Offer, Reply};
 use self::offer::{failure, success};
 use super::{Answer, Backend, Caller, POLL_INTERVAL, Server, no_method, protocol_error};
 
@@ -46,7 +51,17 @@ pub trait Toolbox: Send + Sync {
 
     async fn describe(&self, name: &str) -> Result<Value>;
 
-    async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Value>;
+    async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Reply>;
+
+    /// The tools that read a schema's resources, and change nothing.
+    async fn resources(&self) -> Result<Vec<Offer>>;
+
+    /// Calls a tool so that it goes on after the request. `None` for a tool that cannot.
+    async fn start_job(&self, name: &str, arguments: &Arguments) -> Result<Option<Job>>;
+
+    fn job(&self, id: &str) -> Result<Job>;
+
+    fn cancel_job(&self, id: &str) -> Result<()>;
 
     async fn prompts(&self) -> Result<Vec<Prompt>>;
 
@@ -64,7 +79,7 @@ struct Catalog {
 impl Server {
     /// Serves a toolbox. It must be called within a tokio runtime.
     pub fn for_toolbox(toolbox: Arc<dyn Toolbox>) -> Self {
-        let catalog = Arc::new(Catalog { toolbox, changes: broadcast::Sender::new(4) });
+        let catalog = Arc::new(Catalog { toolbox, changes: broadcast::Sender::new(8) });
         tokio::spawn(announce_edits(Arc::downgrade(&catalog)));
         Self::new(catalog)
     }
@@ -84,6 +99,7 @@ async fn announce_edits(catalog: Weak<Catalog>) {
             if seen.replace(stamp.clone()).is_some_and(|earlier| earlier != stamp) {
                 catalog.changes.send(ToolListChangedNotification::default().into()).ok();
                 catalog.changes.send(PromptListChangedNotification::default().into()).ok();
+                catalog.changes.send(ResourceListChangedNotification::default().into()).ok();
             }
         }
         drop(catalog);
@@ -95,10 +111,13 @@ async fn announce_edits(catalog: Weak<Catalog>) {
 impl Backend for Catalog {
     fn info(&self) -> ServerConfig {
         let capabilities = ServerCapabilities::builder()
+            .enable_tasks()
             .enable_tools()
             .enable_tool_list_changed()
             .enable_prompts()
-            .enable_prompts_list_changed();
+            .enable_prompts_list_changed()
+            .enable_resources()
+            .enable_resources_list_changed();
         let mut info = ServerConfig::new(capabilities.build());
         info.server_info = Implementation::new("flowmcp", env!("CARGO_PKG_VERSION"));
         info.instructions = self.toolbox.is_searched().then(|| fixed::INSTRUCTIONS.to_owned());
@@ -109,8 +128,16 @@ impl Backend for Catalog {
         let toolbox = &self.toolbox;
         let answer = match request {
             ClientRequest::ListToolsRequest(_) => self.list().await.map(Into::into),
-            ClientRequest::CallToolRequest(call) => {
-                self.call(call.params, caller).await.map(Into::into)
+            ClientRequest::CallToolRequest(call) => self.call(call.params, caller).await,
+            ClientRequest::GetTaskRequest(get) => {
+                toolbox.job(&get.params.task_id).map(Job::into_report)
+            }
+            // A job asks its client nothing: approvals are for a person.
+            ClientRequest::UpdateTaskRequest(update) => {
+                toolbox.job(&update.params.task_id).map(|_| ServerResult::task_ack(()))
+            }
+            ClientRequest::CancelTaskRequest(cancel) => {
+                toolbox.cancel_job(&cancel.params.task_id).map(ServerResult::task_ack)
             }
             ClientRequest::ListPromptsRequest(_) => toolbox
                 .prompts()
@@ -120,6 +147,14 @@ impl Backend for Catalog {
                 let arguments = get.params.arguments.unwrap_or_default();
                 toolbox.prompt(&get.params.name, arguments).await.map(Into::into)
             }
+            ClientRequest::ListResourcesRequest(_) => self
+                .resources()
+                .await
+                .map(|all| ListResourcesResult::with_all_items(resources::fixed(&all)).into()),
+            ClientRequest::ListResourceTemplatesRequest(_) => self.resources().await.map(|all| {
+                ListResourceTemplatesResult::with_all_items(resources::templates(&all)).into()
+            }),
+            ClientRequest::ReadResourceRequest(read) => return self.read(&read.params.uri).await,
             other => return Err(no_method(other.method())),
         };
         answer.map_err(protocol_error)
@@ -144,6 +179,19 @@ impl Catalog {
         Fixed::ALL.into_iter().find(|fixed| fixed.name() == name && self.toolbox.is_searched())
     }
 
+    async fn resources(&self) -> Result<Vec<Offer>> {
+        self.toolbox.resources().await.map(resources::distinct)
+    }
+
+    async fn read(&self, uri: &str) -> Answer {
+        let all = self.resources().await.map_err(protocol_error)?;
+        let unknown = || ErrorData::resource_not_found(format!("There is no resource {uri}"), None);
+        let (offer, arguments) = resources::find(all, uri).ok_or_else(unknown)?;
+        let context = CallContext { read_only: true, ..CallContext::default() };
+        let reply = self.toolbox.call(&offer.name, &arguments, context).await;
+        Ok(resources::contents(&offer, uri, reply.map_err(protocol_error)?).into())
+    }
+
     /// All in one page, since some clients read no second one.
     async fn list(&self) -> Result<ListToolsResult> {
         let fixed = Fixed::ALL.into_iter().filter(|_| self.toolbox.is_searched());
@@ -159,13 +207,13 @@ impl Catalog {
 
     /// Only a tool that is not there is an error of the protocol. Any other failure is a result,
     /// which the model gets to read.
-    async fn call(&self, params: CallToolRequestParams, caller: &Caller) -> Result<CallToolResult> {
+    async fn call(&self, params: CallToolRequestParams, caller: &Caller) -> Result<ServerResult> {
         let arguments = params.arguments.unwrap_or_default();
         let result = match self.fixed(&params.name) {
             Some(fixed) => self.call_fixed(fixed, &arguments, caller).await,
             None => self.run(self.toolbox.find(&params.name).await?, arguments, caller).await,
         };
-        Ok(result.unwrap_or_else(|error| failure(error, self.toolbox.is_searched())))
+        Ok(result.unwrap_or_else(|error| failure(error, self.toolbox.is_searched()).into()))
     }
 
     async fn call_fixed(
@@ -173,7 +221,7 @@ impl Catalog {
         fixed: Fixed,
         given: &Arguments,
         caller: &Caller,
-    ) -> Result<CallToolResult> {
+    ) -> Result<ServerResult> {
         let mut arguments = Value::from(fixed.check(given)?);
         let inner = arguments["arguments"].take();
         let text = |name: &str| arguments[name].as_str().unwrap_or_default();
@@ -190,7 +238,7 @@ impl Catalog {
                 return Err(Error::new(Code::InvalidArguments, "\"arguments\" must be an object"));
             }
         };
-        Ok(success(found, false))
+        Ok(success(found, false).into())
     }
 
     async fn run(
@@ -198,8 +246,13 @@ impl Catalog {
         offer: Offer,
         arguments: Arguments,
         caller: &Caller,
-    ) -> Result<CallToolResult> {
+    ) -> Result<ServerResult> {
         let arguments = offer.with_real_names(arguments)?;
+        if caller.capabilities().supports_tasks()
+            && let Some(job) = self.toolbox.start_job(&offer.name, &arguments).await?
+        {
+            return Ok(job.into_answer());
+        }
         let (sender, mut steps) = mpsc::channel(PROGRESS_QUEUE);
         let progress = caller.meta().get_progress_token().map(|token| {
             ProgressSink(Arc::new(move |Progress { done, total, message }| {
@@ -222,6 +275,6 @@ impl Catalog {
         while let Ok(step) = steps.try_recv() {
             caller.notify(step.into()).await;
         }
-        offer.result(content?)
+        offer.result(content?).map(Into::into)
     }
 }
