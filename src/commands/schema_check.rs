@@ -3,12 +3,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use flowmcp_app::Home;
 use flowmcp_app::commands::schema_check::{FileResult, Finding, SchemaCheck, schema_check};
 use flowmcp_tool::{Code, Error, Result};
 use serde::Serialize;
 
+use crate::caret::Caret;
 use crate::report::{Output, Report};
 use crate::style::{bad, caution, count, dim, plain, short_path, strong};
 
@@ -95,20 +95,12 @@ impl Report for Shown {
     }
 }
 
-/// The renderer makes control characters in the source visible.
 fn snippet(file: &FileResult, finding: &Finding) -> String {
-    let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
     let place = finding.place.to_string();
-    let title =
-        plain(&format!("{place}{}{}", if place.is_empty() { "" } else { ": " }, finding.message));
-    let (title, path) = (level.primary_title(title).id(finding.code), short_path(&file.path));
-    let group = if file.text.is_empty() {
-        title.element(Origin::path(path))
-    } else {
-        let annotation = AnnotationKind::Primary.span(finding.span.clone());
-        title.element(Snippet::source(&file.text).path(path).annotation(annotation))
-    };
-    Renderer::styled().render(&[group.element(Level::HELP.message(plain(&finding.fix)))])
+    let title = format!("{place}{}{}", if place.is_empty() { "" } else { ": " }, finding.message);
+    let Finding { code: rule, fix, span, .. } = finding;
+    let caret = Caret { is_error: finding.is_error(), rule, title: &title, fix, span };
+    caret.render(&file.path, &file.text)
 }
 
 fn tally(out: &mut dyn Write, warnings: &[(&FileResult, &Finding)]) -> io::Result<()> {

@@ -5,6 +5,7 @@ pub mod agent;
 mod compile;
 mod cron;
 mod fault;
+pub mod graph;
 pub mod ir;
 pub mod limits;
 mod machine;

@@ -1,4 +1,7 @@
+mod check;
+mod debug;
 mod run;
+mod schema;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -14,12 +17,21 @@ use crate::report::Output;
 pub enum Command {
     /// Run a flow, and record each step
     Run(run::Args),
+    /// Find every problem of a flow, without running it
+    Check(check::Args),
+    /// Show each stage of compiling a flow
+    Debug(debug::Args),
+    /// Print the JSON Schema of .rocketflow files
+    Schema(schema::Args),
 }
 
 impl Command {
     pub fn run(self, output: Output) -> Result<ExitCode> {
         match self {
             Self::Run(args) => args.run(output),
+            Self::Check(args) => args.run(output),
+            Self::Debug(args) => args.run(output),
+            Self::Schema(args) => Ok(args.run()),
         }
     }
 }

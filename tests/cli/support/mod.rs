@@ -2,6 +2,7 @@
 
 mod demo;
 mod fixture;
+mod graph;
 mod inspect;
 mod launch;
 mod mock;
@@ -14,6 +15,7 @@ pub use demo::{
     Demo, KEY, SCHEMA_FILE, answering, cached, hooks, keyed, only, request, valued, with,
 };
 pub use fixture::fixture;
+pub use graph::Graph;
 pub use inspect::{each, files_under, mentions, names};
 pub use mock::{Mock, Reply, Request};
 pub use schema::{get, param, schema};

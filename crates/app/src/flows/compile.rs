@@ -1,37 +1,53 @@
 //! Chooses a flow file's front end, and gives it the disk and the catalog.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use flowmcp_flow::{Compiled, Surroundings, Target};
+pub use flowmcp_flow::graph::Options as CompileOptions;
+use flowmcp_flow::limits::FILE_BYTES;
+use flowmcp_flow::{Compiled, Surroundings, graph};
 use flowmcp_tool::{Code, Error, Result, ToolCaller, ToolSpec, files};
 
 use crate::App;
-
-#[derive(Debug, Clone, Default)]
-pub struct CompileOptions {
-    pub subflows: Option<PathBuf>,
-    pub agents: Option<PathBuf>,
-    pub tools: Option<PathBuf>,
-    pub target: Target,
-}
 
 pub fn compile(app: &App, file: &Path, options: &CompileOptions) -> Result<Compiled> {
     compile_in(app, file, options)
 }
 
 pub(super) fn compile_in(
-    _surroundings: &dyn Surroundings,
+    surroundings: &dyn Surroundings,
     file: &Path,
-    _options: &CompileOptions,
+    options: &CompileOptions,
 ) -> Result<Compiled> {
+    if is_graph(file) {
+        let compiled = graph::inspect(file, &source(surroundings, file)?, options, surroundings);
+        return Ok(compiled.0);
+    }
     Err(Error::new(Code::FlowInvalid, format!("{} is not a flow file", file.display()))
         .fix("A flow's name ends in .rocketflow."))
 }
 
+pub(crate) fn is_graph(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it.eq_ignore_ascii_case(graph::EXTENSION))
+}
+
+pub(crate) fn source(surroundings: &dyn Surroundings, file: &Path) -> Result<String> {
+    let missing = || Error::new(Code::File, format!("There is no file {}", file.display()));
+    surroundings.read(file)?.ok_or_else(missing)
+}
+
+/// Refuses a file that is too large before reading it.
+pub(super) fn read_limited(path: &Path) -> Result<Option<String>> {
+    if fs::metadata(path).is_ok_and(|file| file.len() > FILE_BYTES as u64) {
+        let message = format!("{} is larger than {} MiB", path.display(), FILE_BYTES >> 20);
+        return Err(Error::new(Code::FlowLimit, message).fix("Move parts of it into sub-flows."));
+    }
+    files::read_optional(path)
+}
+
 impl Surroundings for App {
     fn read(&self, path: &Path) -> Result<Option<String>> {
-        files::read_optional(path)
+        read_limited(path)
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {

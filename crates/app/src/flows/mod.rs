@@ -15,6 +15,7 @@ use flowmcp_tool::{Arguments, CallContext, Code, Error, Result, ToolCaller, Tool
 use serde_json::Value;
 
 pub use self::compile::{CompileOptions, compile};
+pub(crate) use self::compile::{is_graph, source};
 pub(crate) use self::engine::Engine;
 use self::events::Events;
 pub(crate) use self::shelf::{Address, Shelf, Shelved};

@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex};
 use flowmcp_flow::Surroundings;
 use flowmcp_flow::ir::{Program, Role};
 use flowmcp_runs::{NewRun, Terms};
-use flowmcp_tool::{Arguments, Result, ToolSpec, Watch, files};
+use flowmcp_tool::{Arguments, Result, ToolSpec, Watch};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::compile::{CompileOptions, compile, compile_in, file_names};
+use super::compile::{CompileOptions, compile, compile_in, file_names, read_limited};
 use crate::App;
 
 const EXTENSIONS: [&str; 1] = ["rocketflow"];
@@ -118,7 +118,7 @@ struct WatchedDisk<'w>(RefCell<&'w mut Watch>);
 impl Surroundings for WatchedDisk<'_> {
     fn read(&self, path: &Path) -> Result<Option<String>> {
         self.0.borrow_mut().add(path);
-        files::read_optional(path)
+        read_limited(path)
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {

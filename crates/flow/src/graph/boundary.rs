@@ -1,7 +1,5 @@
 //! Where a flow starts and ends, and what triggers it.
 
-use croner::Cron;
-
 use super::describe::NodeKind::{End, Input, Output, Start};
 use super::model::Graph;
 use super::parse::Node;
@@ -29,9 +27,12 @@ pub fn find(graph: &mut Graph, findings: &mut Findings) {
             findings.add(rules::BOUNDARY, extra.spot(), message, "Lead all the edges to one.");
         }
     }
-    for (kind, (_, node)) in foreign.iter().flat_map(|it| document.all(*it).map(move |node| (it, node))) {
+    for (kind, (_, node)) in
+        foreign.iter().flat_map(|it| document.all(*it).map(move |node| (it, node)))
+    {
         let message = format!("a {role} cannot have the {} \"{}\"", kind.describe().name, node.id);
-        let fix = "A \"main\" flow has a startNode, and a \"sub\" flow an inputNode and an outputNode.";
+        let fix =
+            "A \"main\" flow has a startNode, and a \"sub\" flow an inputNode and an outputNode.";
         findings.add(rules::BOUNDARY, node.spot(), message, fix);
     }
     graph.entry = document.all(document.entry_kind()).next().map(|(at, _)| at);
@@ -52,7 +53,9 @@ pub fn check_ends(graph: &Graph, findings: &mut Findings) {
         true => "Give a sub-flow's results to its outputNode.",
         false => "Give the startNode a returnType, or remove the edge.",
     };
-    for (at, node) in graph.document().all(End).filter(|_| graph.returns.is_none() && graph.entry.is_some()) {
+    for (at, node) in
+        graph.document().all(End).filter(|_| graph.returns.is_none() && graph.entry.is_some())
+    {
         if let Some(source) = graph.faces[at].source("data-in-1") {
             let message = format!("\"{}\" is given a value, but cannot return one", node.id);
             findings.add(rules::BOUNDARY, graph.arrival(at, source), message, fix);
@@ -68,7 +71,10 @@ pub fn trigger(graph: &Graph, findings: &mut Findings) -> Option<Trigger> {
         "event" => Ok(Trigger::Event(start.text("event")?.to_owned())),
         _ => return None,
     };
-    made.map_err(|(field, message, fix)| findings.add(rules::TRIGGER, start.spot_of(field), message, fix)).ok()
+    made.map_err(|(field, message, fix)| {
+        findings.add(rules::TRIGGER, start.spot_of(field), message, fix)
+    })
+    .ok()
 }
 
 /// The field at fault, a message and a fix.
@@ -83,7 +89,11 @@ fn controller(start: &Node, flow: &str) -> Result<Trigger, Flaw> {
         if let Some(name) = segment.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) {
             let Some(at) = free.iter().position(|input| *input == name) else {
                 let message = format!("{segment} in the route is no input, or stands there twice");
-                return Err(("route", message, "Name an input of the startNode in each { }, once."));
+                return Err((
+                    "route",
+                    message,
+                    "Name an input of the startNode in each { }, once.",
+                ));
             };
             free.remove(at);
         } else if !segment.chars().all(is_plain) || matches!(segment, "" | "." | "..") {
@@ -120,6 +130,6 @@ fn six_fields(cron: &str) -> Result<String, String> {
         6 => fields.join(" "),
         count => return Err(format!("it has {count} field(s), not 5 or 6")),
     };
-    six.parse::<Cron>().map_err(|cause| cause.to_string())?;
+    crate::cron(&six).map_err(|cause| cause.to_string())?;
     Ok(six)
 }

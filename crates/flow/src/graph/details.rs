@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::describe::NodeKind;
@@ -15,8 +16,26 @@ use crate::{FaultKind, Target, Type};
 const CATCHABLE: [(Option<FaultKind>, &[&str]); 8] = [
     (None, &["any", "Exception", "RuntimeException", "Throwable"]),
     (Some(FaultKind::Arithmetic), &["arithmetic", "ArithmeticException"]),
-    (Some(FaultKind::Index), &["index", "IndexOutOfBoundsException", "ArrayIndexOutOfBoundsException", "StringIndexOutOfBoundsException", "NoSuchElementException"]),
-    (Some(FaultKind::Type), &["type", "ClassCastException", "IllegalArgumentException", "NumberFormatException", "NullPointerException"]),
+    (
+        Some(FaultKind::Index),
+        &[
+            "index",
+            "IndexOutOfBoundsException",
+            "ArrayIndexOutOfBoundsException",
+            "StringIndexOutOfBoundsException",
+            "NoSuchElementException",
+        ],
+    ),
+    (
+        Some(FaultKind::Type),
+        &[
+            "type",
+            "ClassCastException",
+            "IllegalArgumentException",
+            "NumberFormatException",
+            "NullPointerException",
+        ],
+    ),
     (Some(FaultKind::Thrown), &["thrown"]),
     (Some(FaultKind::Script), &["script", "ScriptException"]),
     (Some(FaultKind::Agent), &["agent", "AgentException"]),
@@ -40,7 +59,10 @@ pub fn check(graph: &Graph, findings: &mut Findings) {
             Some(NodeKind::TryCatch) if caught(node).is_none() => {
                 let given = node.text("exceptionType").unwrap_or_default();
                 let names = CATCHABLE.iter().flat_map(|(_, names)| names.iter().copied());
-                let (message, fix) = (format!("no failure has the type \"{given}\""), findings.choices(given, names));
+                let (message, fix) = (
+                    format!("no failure has the type \"{given}\""),
+                    findings.choices(given, names),
+                );
                 findings.add(rules::FIELD, node.spot_of("exceptionType"), message, fix);
             }
             _ => {}
@@ -84,9 +106,13 @@ fn signature(graph: &Graph, at: usize, findings: &mut Findings) {
             let of = port["type"].as_str().and_then(|of| of.parse().ok()).unwrap_or(Type::Json);
             format!("{}: {of}", port["name"].as_str().unwrap_or_default())
         };
-        let actual: Vec<_> = subflow.ports(kind).iter().map(|it| format!("{}: {}", it.name, it.of)).collect();
-        if listed.iter().map(stated).collect::<HashSet<_>>() != actual.iter().cloned().collect() {
-            let message = format!("the sub-flow's {side} are ({}), not what subflowSignature says", actual.join(", "));
+        let actual: IndexSet<_> =
+            subflow.ports(kind).iter().map(|it| format!("{}: {}", it.name, it.of)).collect();
+        if listed.len() != actual.len() || listed.iter().any(|port| !actual.contains(&stated(port)))
+        {
+            let actual = Vec::from_iter(actual).join(", ");
+            let message =
+                format!("the sub-flow's {side} are ({actual}), not what subflowSignature says");
             let fix = "Correct subflowSignature, or remove it. The sub-flow's file decides.";
             findings.add(rules::STALE, node.spot_of("subflowSignature"), message, fix);
         }

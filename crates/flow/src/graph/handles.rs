@@ -128,7 +128,8 @@ fn constant(graph: &Graph, node: &Node, findings: &mut Findings) -> Option<(Valu
 
 fn operator(node: &Node, findings: &mut Findings) -> Option<&'static Operator> {
     let (category, name) = (node.text("category"), node.text("operator")?);
-    let is_in = |it: &&Operator| category.is_none_or(|given| it.category.eq_ignore_ascii_case(given));
+    let is_in =
+        |it: &&Operator| category.is_none_or(|given| it.category.eq_ignore_ascii_case(given));
     let named = || OPERATORS.iter().filter(|it| it.name.eq_ignore_ascii_case(name));
     if let [only] = named().filter(is_in).collect::<Vec<_>>()[..] {
         return Some(only);

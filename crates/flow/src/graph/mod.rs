@@ -89,11 +89,13 @@ pub fn inspect(
     options: &Options,
     surroundings: &dyn Surroundings,
 ) -> (Compiled, Vec<Outline>) {
-    let Loaded { project, mut findings, elsewhere } = project::load(file, text, options, surroundings);
+    let Loaded { project, mut findings, elsewhere } =
+        project::load(file, text, options, surroundings);
     let files = project.files.iter().zip(&mut findings);
     let checked: Vec<_> = files.map(|(file, findings)| check(&project, file, findings)).collect();
     findings.iter_mut().for_each(|file| file.found.sort_by_key(|found| found.span.start));
-    let diagnostics: Vec<_> = findings.into_iter().flat_map(|file| file.found).chain(elsewhere).collect();
+    let diagnostics: Vec<_> =
+        findings.into_iter().flat_map(|file| file.found).chain(elsewhere).collect();
     let is_sound = diagnostics.iter().all(|found| found.severity != Severity::Error);
     let program = is_sound.then(|| program(&project, &checked));
     (Compiled { program, diagnostics }, checked.into_iter().map(outline).collect())
@@ -118,7 +120,8 @@ fn check<'a>(project: &'a Project, file: &'a File, findings: &mut Findings) -> C
     typing::check(&mut graph, findings);
     boundary::check_ends(&graph, findings);
     details::check(&graph, findings);
-    let (structure, trigger) = (control::check(&graph, findings), boundary::trigger(&graph, findings));
+    let (structure, trigger) =
+        (control::check(&graph, findings), boundary::trigger(&graph, findings));
     Checked { graph, structure, trigger }
 }
 

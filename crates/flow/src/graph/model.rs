@@ -81,6 +81,10 @@ impl Face {
         self.handles.iter().filter_map(move |(id, handle)| Some((id.strip_prefix(prefix)?, handle)))
     }
 
+    pub fn id(&self, handle: usize) -> &str {
+        self.handles.get_index(handle).map_or("", |(id, _)| id)
+    }
+
     /// What is wired to the data input with this id.
     pub fn source(&self, id: &str) -> Option<Wire> {
         self.handles.get(id)?.wires.first().copied()
@@ -132,6 +136,7 @@ impl<'a> Graph<'a> {
 
     /// Whether every way through the flow must give something back.
     pub fn has_results(&self) -> bool {
-        self.returns.is_some() || self.document().is_sub && !self.document().ports(NodeKind::Output).is_empty()
+        self.returns.is_some()
+            || self.document().is_sub && !self.document().ports(NodeKind::Output).is_empty()
     }
 }

@@ -135,10 +135,12 @@ impl Loader<'_> {
     }
 
     fn subflow(&mut self, caller: usize, name: &str) -> Result<Option<usize>> {
-        let has_extension = Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION));
+        let has_extension =
+            Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION));
         let name = if has_extension { name.to_owned() } else { format!("{name}.{EXTENSION}") };
         let beside = self.loaded.project.files[caller].path.parent().unwrap_or(Path::new(""));
-        let folders: Vec<_> = self.subflows.into_iter().chain([beside]).map(Path::to_owned).collect();
+        let folders: Vec<_> =
+            self.subflows.into_iter().chain([beside]).map(Path::to_owned).collect();
         for path in folders.iter().map(|folder| folder.join(&name)) {
             let found = match self.paths.get(&tidy(&path)) {
                 Some(known) => *known,

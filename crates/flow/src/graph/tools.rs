@@ -50,7 +50,8 @@ pub fn main_name<'a>(spec: &'a ToolSpec, given: &str) -> Option<&'a str> {
 pub fn check(graph: &Graph, at: usize, findings: &mut Findings) {
     let (node, Some(spec)) = (&graph.nodes[at], graph.tool(at)) else { return };
     let constants = node.get("args").and_then(Json::as_object).into_iter().flatten();
-    let constants = constants.map(|(name, value)| (name.as_str(), value.clone(), node.spot_of("args")));
+    let constants =
+        constants.map(|(name, value)| (name.as_str(), value.clone(), node.spot_of("args")));
     let wired = graph.faces[at].side(DATA_IN).filter_map(|(name, handle)| {
         let source = *handle.wires.first().filter(|it| handle.accepts(graph.type_from(**it)))?;
         let value = graph.faces[source.node].constant.as_ref()?;

@@ -20,11 +20,19 @@ pub fn check(graph: &mut Graph, findings: &mut Findings) {
     }
 }
 
-fn check_edge(graph: &Graph, at: usize, name: &str, input: &Handle, source: Wire, findings: &mut Findings) {
+fn check_edge(
+    graph: &Graph,
+    at: usize,
+    name: &str,
+    input: &Handle,
+    source: Wire,
+    findings: &mut Findings,
+) {
     let (given, Some(wanted)) = (graph.type_from(source), &input.of) else { return };
     // A constant of type Json is known now, so its check need not wait for a run.
     let constant = graph.faces[source.node].constant.as_ref().filter(|_| *given == Type::Json);
-    let misfit = constant.filter(|_| input.also.is_empty()).and_then(|it| it.clone().cast(wanted).err());
+    let misfit =
+        constant.filter(|_| input.also.is_empty()).and_then(|it| it.clone().cast(wanted).err());
     if input.accepts(given) && misfit.is_none() {
         return;
     }
@@ -35,7 +43,8 @@ fn check_edge(graph: &Graph, at: usize, name: &str, input: &Handle, source: Wire
         other => other.to_string(),
     };
     let (node, from) = (&graph.nodes[at].id, &graph.nodes[source.node].id);
-    let message = format!("{DATA_IN}{name} of \"{node}\" takes {wanted_text}, but \"{from}\" gives {given}");
+    let message =
+        format!("{DATA_IN}{name} of \"{node}\" takes {wanted_text}, but \"{from}\" gives {given}");
     let fix = match (given, wanted) {
         (Type::Json, _) => "Change the value.",
         (_, Type::String) => "Turn it into a text with the json operator stringify.",
@@ -52,17 +61,25 @@ fn check_comparison(graph: &Graph, at: usize, findings: &mut Findings) {
     let input = |id| face.source(id).map(|source| graph.type_from(source));
     let differ = |a: &Type, b: &Type| !a.fits(b) && !b.fits(a);
     if face.operator.is_some_and(|it| matches!(it.op, Op::Eq | Op::Ne))
-        && let Some((a, b)) = input("data-in-a").zip(input("data-in-b")).filter(|(a, b)| differ(a, b))
+        && let Some((a, b)) =
+            input("data-in-a").zip(input("data-in-b")).filter(|(a, b)| differ(a, b))
     {
         let message = format!("\"{}\" compares {a} with {b}, which are never equal", node.id);
         findings.add(rules::NEVER_EQUAL, node.spot(), message, "Give both the same type.");
     }
     let Some(of) = input("data-in-value").filter(|_| node.is(NodeKind::Switch)) else { return };
     let cases = node.get("cases").and_then(|cases| cases.as_array()).into_iter().flatten();
-    let is_misfit = |case: &&serde_json::Value| Value::try_from((*case).clone()).and_then(|it| it.cast(of)).is_err();
+    let is_misfit = |case: &&serde_json::Value| {
+        Value::try_from((*case).clone()).and_then(|it| it.cast(of)).is_err()
+    };
     for case in cases.filter(is_misfit) {
         let message = format!("the case {case} never equals a value of type {of}");
-        findings.add(rules::NEVER_EQUAL, node.spot_of("cases"), message, "Give both the same type.");
+        findings.add(
+            rules::NEVER_EQUAL,
+            node.spot_of("cases"),
+            message,
+            "Give both the same type.",
+        );
     }
 }
 
@@ -70,7 +87,8 @@ fn check_comparison(graph: &Graph, at: usize, findings: &mut Findings) {
 fn order(graph: &Graph, findings: &mut Findings) -> Vec<usize> {
     let needs = |at: usize| -> Vec<Wire> {
         use NodeKind::{Collect, ForEach, Operator, ParallelEach};
-        let infers = matches!(graph.nodes[at].kind, Some(Operator | ForEach | ParallelEach | Collect));
+        let infers =
+            matches!(graph.nodes[at].kind, Some(Operator | ForEach | ParallelEach | Collect));
         graph.faces[at].sources().filter(|_| infers).collect()
     };
     super::search::depth_first(graph.nodes.len(), 0..graph.nodes.len(), needs, |at, wire| {
@@ -87,18 +105,21 @@ fn infer(graph: &mut Graph, at: usize) {
         (Some(NodeKind::ForEach | NodeKind::ParallelEach), _) => {
             vec![("data-out-item", item_of(&input("data-in-list")))]
         }
-        (Some(NodeKind::Collect), _) => vec![("data-out-list", Type::list_of(input("data-in-item")))],
+        (Some(NodeKind::Collect), _) => {
+            vec![("data-out-list", Type::list_of(input("data-in-item")))]
+        }
         (_, Some(operator)) => {
             let ids = ["data-in-a", "data-in-b", "data-in-c"];
             let given: Vec<_> = ids.into_iter().take(operator.operands.len()).map(input).collect();
-            let follows_a = ids.into_iter().zip(operator.operands).skip(1).filter_map(|(id, slot)| {
-                match (slot, &given[0]) {
-                    (Slot::Item, list) => Some((id, item_of(list))),
-                    (Slot::Ordered, Type::String) => Some((id, Type::String)),
-                    (Slot::Ordered, Type::Int | Type::Double) => Some((id, Type::Double)),
-                    _ => None,
-                }
-            });
+            let follows_a =
+                ids.into_iter().zip(operator.operands).skip(1).filter_map(|(id, slot)| {
+                    match (slot, &given[0]) {
+                        (Slot::Item, list) => Some((id, item_of(list))),
+                        (Slot::Ordered, Type::String) => Some((id, Type::String)),
+                        (Slot::Ordered, Type::Int | Type::Double) => Some((id, Type::Double)),
+                        _ => None,
+                    }
+                });
             follows_a.chain([("data-out-result", result(operator.result, &given))]).collect()
         }
         _ => Vec::new(),
@@ -144,10 +165,13 @@ pub fn type_of(value: &Value) -> Type {
         Value::Boolean(_) => Type::Boolean,
         Value::Int(_) => Type::Int,
         Value::Double(_) => Type::Double,
-        Value::Digits(digits) if digits.as_str().contains('.') && value.double().is_ok() => Type::Double,
+        Value::Digits(digits) if digits.as_str().contains('.') && value.double().is_ok() => {
+            Type::Double
+        }
         Value::Text(_) => Type::String,
         Value::List(items) => {
-            let shared = items.iter().map(type_of).reduce(|a, b| if a == b { a } else { Type::Json });
+            let shared =
+                items.iter().map(type_of).reduce(|a, b| if a == b { a } else { Type::Json });
             Type::list_of(shared.unwrap_or(Type::Json))
         }
         _ => Type::Json,

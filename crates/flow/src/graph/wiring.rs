@@ -46,7 +46,12 @@ fn may_join(graph: &Graph, edge: &Edge, from: Wire, to: Wire, findings: &mut Fin
     if let Some(kind) = edge.kind.as_ref().filter(|it| it.text.starts_with("exec") != is_exec) {
         let message = format!("the kind \"{}\" does not go with {output}", kind.text);
         let spot = graph.nodes[from.node].spot_at(kind.span.clone());
-        findings.add(rules::STALE, spot, message, "Remove \"kind\", which follows from the handles.");
+        findings.add(
+            rules::STALE,
+            spot,
+            message,
+            "Remove \"kind\", which follows from the handles.",
+        );
     }
     if let Some(first) = handle(to).wires.first().filter(|_| !is_exec) {
         let (target, first) = (&edge.target.text, &graph.nodes[first.node].id);

@@ -4,6 +4,7 @@
 mod action;
 mod agent;
 mod expression;
+mod listing;
 mod statement;
 
 use serde::{Deserialize, Serialize};

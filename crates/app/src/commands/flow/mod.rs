@@ -1,3 +1,4 @@
 //! `flow`: checking, running and building flow files.
 
+pub mod check;
 pub mod run;

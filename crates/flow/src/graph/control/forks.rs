@@ -50,7 +50,8 @@ impl Writer<'_> {
     pub fn fork(&mut self, at: usize, place: Place, out: &mut Block) -> Next {
         let (points, point) = (self.points, &self.points[at]);
         let targets = point.outs.iter().flat_map(|out| out.to);
-        let (mut parts, goals): (BTreeSet<_>, BTreeSet<_>) = targets.partition(|to| points[*to].dominator == at);
+        let (mut parts, goals): (BTreeSet<_>, BTreeSet<_>) =
+            targets.partition(|to| points[*to].dominator == at);
         parts.extend(&point.meetings);
         let mut links = HashMap::<_, Vec<_>>::new();
         for &join in &point.meetings {
@@ -72,7 +73,11 @@ impl Writer<'_> {
             && !earlier.iter().any(leaves)
         {
             fork.is_left = false;
-            return if self.stages(&mut fork, &earlier, place, out) { Next::At(last) } else { Next::Stop(false) };
+            return if self.stages(&mut fork, &earlier, place, out) {
+                Next::At(last)
+            } else {
+                Next::Stop(false)
+            };
         }
         let falls = self.stages(&mut fork, &parts, place, out);
         let goals: Vec<_> = fork.goals.into_iter().collect();
@@ -92,13 +97,20 @@ impl Writer<'_> {
             [only] if let [part] = only[..] => self.branch(fork, part, place, out),
             [_] => {
                 let (last, earlier) = fork.split_last(parts);
-                self.stages(fork, &earlier, place.inside(place.follow), out) && self.stages(fork, &last, place, out)
+                self.stages(fork, &earlier, place.inside(place.follow), out)
+                    && self.stages(fork, &last, place, out)
             }
             groups => self.parallel(fork, groups, place, out),
         }
     }
 
-    fn parallel(&mut self, fork: &mut Fork, groups: &[Vec<usize>], place: Place, out: &mut Block) -> bool {
+    fn parallel(
+        &mut self,
+        fork: &mut Fork,
+        groups: &[Vec<usize>],
+        place: Place,
+        out: &mut Block,
+    ) -> bool {
         let (node, slot) = (self.points[fork.at].node, self.new_label());
         let (mut threads, mut falls, mut may_end) = (Vec::new(), true, false);
         for group in groups {
@@ -131,13 +143,15 @@ impl Writer<'_> {
         self.write(Next::At(part), place.inside(end), &mut steps);
         if let Some(Region { kind: Enclosure::Branch(branch), .. }) = self.regions.pop() {
             let is_join = |goal: &usize| {
-                points[points[*goal].dominator].is_fork || self.graph.nodes[points[*goal].node].is(NodeKind::AllOf)
+                points[points[*goal].dominator].is_fork
+                    || self.graph.nodes[points[*goal].node].is(NodeKind::AllOf)
             };
             // A join counts a branch that stops early as arrived. No other node may run unasked.
             if branch.may_stop && !branch.goals.iter().all(is_join) {
                 self.report_tangle(point.node);
             }
-            fork.goals.extend(branch.goals.into_iter().filter(|goal| points[*goal].dominator != fork.at));
+            fork.goals
+                .extend(branch.goals.into_iter().filter(|goal| points[*goal].dominator != fork.at));
         }
         out.extend(self.labelled(point.node, end, steps));
         self.arrived.contains(&end)

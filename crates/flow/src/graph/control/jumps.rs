@@ -20,7 +20,10 @@ pub enum Enclosure {
     Try(Option<usize>),
     Each,
     /// One thread of a `Parallel`, which notes in the slot if it ends the flow.
-    Thread { slot: usize, ends_flow: bool },
+    Thread {
+        slot: usize,
+        ends_flow: bool,
+    },
     Branch(Branch),
 }
 
@@ -43,7 +46,9 @@ impl Writer<'_> {
 
     pub fn go(&mut self, from: Out, place: Place, out: &mut Block) -> Next {
         match from.to {
-            Some(to) if self.points[to].is_meeting() => Next::Stop(self.jump(from.node, &[to], place, out)),
+            Some(to) if self.points[to].is_meeting() => {
+                Next::Stop(self.jump(from.node, &[to], place, out))
+            }
             Some(to) => Next::At(to),
             None => Next::Stop(self.stop(from, place, out)),
         }
@@ -56,7 +61,7 @@ impl Writer<'_> {
         }
         let end = self.regions.last().map_or(END, |region| region.end);
         if end == END && self.graph.has_results() && !from.is_faulty {
-            let handle = self.graph.faces[from.node].handles.keys()[from.handle].as_str();
+            let handle = self.graph.faces[from.node].id(from.handle);
             let message = format!("the flow can end after {handle} without a result");
             let fix = match self.graph.document().is_sub {
                 true => "Lead that path to the outputNode.",
@@ -110,17 +115,22 @@ impl Writer<'_> {
     /// Writes an endNode or an outputNode.
     pub fn end(&mut self, node: usize, place: Place, out: &mut Block) -> bool {
         let graph = self.graph;
-        let is_bare = graph.nodes[node].is(NodeKind::End) && !graph.faces[node].handles["data-in-1"].is_named;
+        let is_bare =
+            graph.nodes[node].is(NodeKind::End) && !graph.faces[node].handles["data-in-1"].is_named;
         for region in self.regions.iter_mut().rev() {
             match &mut region.kind {
                 Enclosure::Each => {
-                    let (end, message) = (region.end, "one item of a parallel loop cannot end the flow");
-                    let fix = "Lead the path to the listCompletableNode, and end the flow after it.";
+                    let (end, message) =
+                        (region.end, "one item of a parallel loop cannot end the flow");
+                    let fix =
+                        "Lead the path to the listCompletableNode, and end the flow after it.";
                     self.report(rules::LEAVES_BODY, node, message, fix);
                     return self.leave(node, end, place, out);
                 }
                 // It has nothing to return, so it ends only its own branch.
-                Enclosure::Branch(branch) if is_bare && (branch.is_aside || graph.has_results()) => {
+                Enclosure::Branch(branch)
+                    if is_bare && (branch.is_aside || graph.has_results()) =>
+                {
                     branch.may_stop = true;
                     let end = region.end;
                     return self.leave(node, end, place, out);
@@ -167,7 +177,10 @@ impl Writer<'_> {
 
     pub fn exit(&mut self, node: usize, label: Label, out: &mut Block) {
         *self.exits.entry(label).or_default() += 1;
-        out.push(Step { node, shape: if label == END { Shape::ReturnKept } else { Shape::Exit(label) } });
+        out.push(Step {
+            node,
+            shape: if label == END { Shape::ReturnKept } else { Shape::Exit(label) },
+        });
     }
 
     /// Parallel branches meet at an allOfNode, and the arms of a choice at any other node.
@@ -181,9 +194,17 @@ impl Writer<'_> {
         if !self.graph.nodes[point.node].is(NodeKind::AllOf) {
             if is_join {
                 let message = "parallel branches meet here, so it waits for them all and runs once";
-                self.report(rules::IMPLIED_JOIN, point.node, message, "Put an allOfNode before it.");
+                self.report(
+                    rules::IMPLIED_JOIN,
+                    point.node,
+                    message,
+                    "Put an allOfNode before it.",
+                );
             }
-        } else if !is_join && !self.joined.contains(&at) && inputs.filter(|(_, it)| it.is_named).count() > 1 {
+        } else if !is_join
+            && !self.joined.contains(&at)
+            && inputs.filter(|(_, it)| it.is_named).count() > 1
+        {
             let message = "it waits for inputs of which only one can run";
             let fix = "Lead the arms of a choice straight to the next node, without an allOfNode.";
             self.report(rules::JOIN, point.node, message, fix);
@@ -191,14 +212,18 @@ impl Writer<'_> {
     }
 
     pub fn report_tangle(&mut self, node: usize) {
-        let message = "a parallel branch goes on at different places, depending on the way it takes";
+        let message =
+            "a parallel branch goes on at different places, depending on the way it takes";
         let fix = "Lead all its ways to one allOfNode, and choose after that.";
         self.report(rules::JOIN, node, message, fix);
     }
 
     fn report_escape(&mut self, node: usize, owner: usize, goal: usize) {
         let [owner, goal] = [owner, goal].map(|at| &self.graph.nodes[self.points[at].node]);
-        let message = format!("the path leaves \"{}\" for \"{}\", which other paths lead to", owner.id, goal.id);
+        let message = format!(
+            "the path leaves \"{}\" for \"{}\", which other paths lead to",
+            owner.id, goal.id
+        );
         let fix = match owner.is(NodeKind::ParallelEach) {
             true => "End the body at its listCompletableNode, and go on from there.",
             false => "End the path here, and go on from exec-out-done.",
@@ -208,6 +233,11 @@ impl Writer<'_> {
 
     fn report(&mut self, rule: Rule, node: usize, message: impl ToString, fix: &str) {
         let node = &self.graph.nodes[node];
-        self.findings.add(rule, node.spot(), format!("\"{}\": {}", node.id, message.to_string()), fix);
+        self.findings.add(
+            rule,
+            node.spot(),
+            format!("\"{}\": {}", node.id, message.to_string()),
+            fix,
+        );
     }
 }

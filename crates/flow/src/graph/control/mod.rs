@@ -27,8 +27,14 @@ pub enum Shape {
     /// One arm for each exec output.
     Choice(Vec<Block>),
     Loop(Block),
-    Try { body: Block, catch: Block },
-    Each { collector: usize, body: Block },
+    Try {
+        body: Block,
+        catch: Block,
+    },
+    Each {
+        collector: usize,
+        body: Block,
+    },
     Parallel(Vec<Block>),
     Labelled(Label, Block),
     Exit(Label),
@@ -37,8 +43,15 @@ pub enum Shape {
     Keep,
     ReturnKept,
     /// Leaves word of where to go on, for a place that no `Exit` can reach. 0 clears it.
-    Note { slot: usize, word: usize },
-    IfNoted { slot: usize, word: usize, body: Block },
+    Note {
+        slot: usize,
+        word: usize,
+    },
+    IfNoted {
+        slot: usize,
+        word: usize,
+        body: Block,
+    },
 }
 
 #[derive(Default)]
@@ -73,8 +86,14 @@ fn report_unreached(graph: &Graph, reached: &[bool], findings: &mut Findings) {
             let message = format!("no exec edge leads to \"{}\", so it never runs", node.id);
             findings.add(rule, node.spot(), message, "Wire its exec-in-1, or remove it.");
         } else if inputs().flat_map(|handle| &handle.wires).any(|wire| reached[wire.node]) {
-            let message = format!("\"{}\" never runs, as every way to it ends the flow first", node.id);
-            findings.add(rules::UNREACHED, node.spot(), message, "Remove it, or an endNode before it.");
+            let message =
+                format!("\"{}\" never runs, as every way to it ends the flow first", node.id);
+            findings.add(
+                rules::UNREACHED,
+                node.spot(),
+                message,
+                "Remove it, or an endNode before it.",
+            );
         }
     }
 }

@@ -83,7 +83,11 @@ pub fn trace(graph: &Graph, entry: usize, findings: &mut Findings) -> Vec<Point>
     }
     let last = points.len() - 1;
     points.reverse();
-    points.iter_mut().flat_map(|point| &mut point.outs).flat_map(|out| &mut out.to).for_each(|to| *to = last - *to);
+    points
+        .iter_mut()
+        .flat_map(|point| &mut point.outs)
+        .flat_map(|out| &mut out.to)
+        .for_each(|to| *to = last - *to);
 
     pair_collectors(graph, &mut points, findings);
     find_dominators(&mut points);
@@ -93,7 +97,9 @@ pub fn trace(graph: &Graph, entry: usize, findings: &mut Findings) -> Vec<Point>
 fn report_cycle(graph: &Graph, from: usize, wire: Wire, findings: &mut Findings) {
     let (from, to) = (&graph.nodes[from], &graph.nodes[wire.node]);
     let fix = match to.kind {
-        Some(NodeKind::ForEach | NodeKind::While) => "Remove the edge. A body repeats when its path ends.",
+        Some(NodeKind::ForEach | NodeKind::While) => {
+            "Remove the edge. A body repeats when its path ends."
+        }
         _ => "Remove the edge, and repeat the steps with a whileNode or a forEachNode.",
     };
     let message = format!("the exec edge from \"{}\" leads back to \"{}\"", from.id, to.id);
@@ -137,7 +143,8 @@ fn pair_collectors(graph: &Graph, points: &mut [Point], findings: &mut Findings)
 
 fn find_dominators(points: &mut [Point]) {
     for at in 0..points.len() {
-        let common = points[at].sources.iter().copied().reduce(|a, b| common_dominator(points, a, b));
+        let common =
+            points[at].sources.iter().copied().reduce(|a, b| common_dominator(points, a, b));
         if let Some(dominator) = common {
             let (above, far) = (&points[dominator], &points[points[dominator].leap]);
             let is_even = above.depth - far.depth == far.depth - points[far.leap].depth;

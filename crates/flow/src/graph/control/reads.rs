@@ -175,7 +175,9 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        written.into_iter().for_each(|(variable, node)| _ = self.writes.entry(variable).or_insert(node));
+        written
+            .into_iter()
+            .for_each(|(variable, node)| _ = self.writes.entry(variable).or_insert(node));
         all
     }
 
@@ -211,11 +213,20 @@ impl<'a> Walk<'a> {
             } else if !known.contains(source.node) {
                 let (reader, from) = (&graph.nodes[node], &graph.nodes[source.node]);
                 let fix = match from.kind {
-                    Some(NodeKind::ForEach | NodeKind::ParallelEach) => "Read it only in the loop's body.",
-                    Some(NodeKind::TryCatch) => "Read it only in the catch arm, or write it to a variable there.",
-                    _ => "Put it on every exec path to the reader, or pass the value in a variable.",
+                    Some(NodeKind::ForEach | NodeKind::ParallelEach) => {
+                        "Read it only in the loop's body."
+                    }
+                    Some(NodeKind::TryCatch) => {
+                        "Read it only in the catch arm, or write it to a variable there."
+                    }
+                    _ => {
+                        "Put it on every exec path to the reader, or pass the value in a variable."
+                    }
                 };
-                let message = format!("\"{}\" reads \"{}\", which may not have run by then", reader.id, from.id);
+                let message = format!(
+                    "\"{}\" reads \"{}\", which may not have run by then",
+                    reader.id, from.id
+                );
                 self.findings.add(rules::NOT_RUN, graph.arrival(node, source), message, fix);
             }
         }
@@ -224,10 +235,17 @@ impl<'a> Walk<'a> {
     fn report_race(&mut self, variable: Option<&str>, first: usize, second: usize) {
         let [first, second] = [first, second].map(|at| &self.graph.nodes[at]);
         let (what, fix) = match variable {
-            Some(name) => (format!("write \"{name}\""), "Give each branch its own variable, and combine them after an allOfNode."),
-            None => ("give the flow's result".to_owned(), "Join the branches at an allOfNode, or give only one endNode a value."),
+            Some(name) => (
+                format!("write \"{name}\""),
+                "Give each branch its own variable, and combine them after an allOfNode.",
+            ),
+            None => (
+                "give the flow's result".to_owned(),
+                "Join the branches at an allOfNode, or give only one endNode a value.",
+            ),
         };
-        let message = format!("\"{}\" and \"{}\" run in parallel, and both {what}", first.id, second.id);
+        let message =
+            format!("\"{}\" and \"{}\" run in parallel, and both {what}", first.id, second.id);
         self.findings.add(rules::PARALLEL_WRITE, second.spot(), message, fix);
     }
 
@@ -237,9 +255,17 @@ impl<'a> Walk<'a> {
             for (name, node) in writes.iter().filter_map(|(name, node)| Some(((*name)?, *node))) {
                 if self.at_access[name].as_ref().is_some_and(|known| !known.contains(*each)) {
                     let each = &self.graph.nodes[*each].id;
-                    let message = format!("the items of \"{each}\" write \"{name}\" in parallel, and it is also used outside");
-                    let fix = "Hand each item's value to the listCompletableNode, or use a forEachNode.";
-                    self.findings.add(rules::PARALLEL_WRITE, self.graph.nodes[node].spot(), message, fix);
+                    let message = format!(
+                        "the items of \"{each}\" write \"{name}\" in parallel, and it is also used outside"
+                    );
+                    let fix =
+                        "Hand each item's value to the listCompletableNode, or use a forEachNode.";
+                    self.findings.add(
+                        rules::PARALLEL_WRITE,
+                        self.graph.nodes[node].spot(),
+                        message,
+                        fix,
+                    );
                 }
             }
         }

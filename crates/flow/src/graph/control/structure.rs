@@ -54,7 +54,11 @@ pub enum Next {
 pub const END: Label = 0;
 
 /// `None` if the graph is nested too deeply.
-pub fn build<'a>(graph: &'a Graph, points: &'a [Point], findings: &'a mut Findings) -> Option<Structure> {
+pub fn build<'a>(
+    graph: &'a Graph,
+    points: &'a [Point],
+    findings: &'a mut Findings,
+) -> Option<Structure> {
     let mut writer = Writer {
         graph,
         points,
@@ -103,7 +107,9 @@ impl Writer<'_> {
 
     fn with_meetings(&mut self, at: usize, place: Place, out: &mut Block) -> Next {
         let Point { node, ref meetings, .. } = self.points[at];
-        let Some((&last, earlier)) = meetings.split_last() else { return self.point(at, place, out) };
+        let Some((&last, earlier)) = meetings.split_last() else {
+            return self.point(at, place, out);
+        };
         let mut steps = Block::new();
         if earlier.len() > FEW_MEETINGS {
             self.row(at, earlier, place, &mut steps);
@@ -159,12 +165,15 @@ impl Writer<'_> {
                 self.go(*done, place, out)
             }
             (Some(NodeKind::TryCatch), [body, catch, done, ..]) => {
-                let arms = [body, catch].map(|arm| self.body(at, *arm, Enclosure::Try(done.to), place));
+                let arms =
+                    [body, catch].map(|arm| self.body(at, *arm, Enclosure::Try(done.to), place));
                 let [(mut body, body_falls), (mut catch, catch_falls)] = arms;
                 let is_done = body_falls || catch_falls;
                 // Arms that lead straight to what follows need no exit to get there.
                 let arms = [&mut body, &mut catch].into_iter().filter(|_| !is_done);
-                let falls = arms.map(|arm| self.drop_last_exit(place.follow, arm)).fold(false, |a, b| a | b);
+                let falls = arms
+                    .map(|arm| self.drop_last_exit(place.follow, arm))
+                    .fold(false, |a, b| a | b);
                 out.push(step(Shape::Try { body, catch }));
                 if is_done { self.go(*done, place, out) } else { Next::Stop(falls) }
             }
@@ -202,7 +211,10 @@ impl Writer<'_> {
                 Next::Stop(others_fall)
             }
         };
-        out.push(Step { node, shape: Shape::Choice(arms.into_iter().map(|(arm, _)| arm).collect()) });
+        out.push(Step {
+            node,
+            shape: Shape::Choice(arms.into_iter().map(|(arm, _)| arm).collect()),
+        });
         next
     }
 

@@ -54,10 +54,17 @@ pub enum Shape {
     JavaScript,
     /// The name of something that an editor can offer: a `tool`, `subflow`, `agent`, `global`,
     /// `variable`, `category` or `operator`.
-    Name { of: &'static str },
+    Name {
+        of: &'static str,
+    },
     /// Letter case does not matter.
-    Choice { values: &'static [&'static str] },
-    Whole { min: u64, max: u64 },
+    Choice {
+        values: &'static [&'static str],
+    },
+    Whole {
+        min: u64,
+        max: u64,
+    },
     Type,
     /// A type, or `void`.
     ReturnType,

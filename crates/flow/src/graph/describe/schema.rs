@@ -7,9 +7,11 @@ use super::{Field, NODE_TYPES, NodeType, OPERATORS, Shape};
 
 pub fn json_schema() -> Json {
     let text = |doc: &str| json!({ "type": "string", "description": doc });
-    let handle_id = |way: &str| json!({ "type": "string", "pattern": format!("^(exec|data)-{way}-") });
+    let handle_id =
+        |way: &str| json!({ "type": "string", "pattern": format!("^(exec|data)-{way}-") });
     let handles = |way: &str| {
-        let item = json!({ "type": "object", "required": ["id"], "properties": { "id": handle_id(way) } });
+        let item =
+            json!({ "type": "object", "required": ["id"], "properties": { "id": handle_id(way) } });
         json!({ "type": "array", "items": item })
     };
     let node_types: Vec<_> =

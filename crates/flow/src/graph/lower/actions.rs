@@ -15,12 +15,17 @@ impl Lowering<'_> {
         let node = &self.graph.nodes[at];
         let text = |field| node.text(field).unwrap_or_default().to_owned();
         Some(match node.kind? {
-            NodeKind::Variable if text("mode") == "write" => {
-                Kind::Set { place: Place::Variable(self.values.variable(at)), value: self.required(at, "value") }
-            }
+            NodeKind::Variable if text("mode") == "write" => Kind::Set {
+                place: Place::Variable(self.values.variable(at)),
+                value: self.required(at, "value"),
+            },
             NodeKind::Variable => {
                 let input = Expr::Object(self.values.inputs(at));
-                self.perform(at, Action::Service { service: text("service"), method: text("method") }, input)
+                self.perform(
+                    at,
+                    Action::Service { service: text("service"), method: text("method") },
+                    input,
+                )
             }
             NodeKind::Script => {
                 let input = Expr::Object(self.values.inputs(at));
@@ -52,7 +57,8 @@ impl Lowering<'_> {
 
     fn arguments(&mut self, at: usize) -> Option<Expr> {
         let spec = self.graph.tool(at)?;
-        let constants = self.graph.nodes[at].get("args").and_then(Json::as_object).into_iter().flatten();
+        let constants =
+            self.graph.nodes[at].get("args").and_then(Json::as_object).into_iter().flatten();
         let constants = constants.map(|(name, value)| {
             let value = Expr::Literal(Value::try_from(value.clone()).unwrap_or_default());
             (main_name(spec, name).unwrap_or(name).to_owned(), value)
@@ -68,14 +74,16 @@ impl Lowering<'_> {
             self.values.input(at, &port.name).unwrap_or_else(default)
         });
         let arguments = arguments.collect();
-        let into = callee.ports(NodeKind::Output).iter().map(|port| self.values.output(at, &port.name));
+        let into =
+            callee.ports(NodeKind::Output).iter().map(|port| self.values.output(at, &port.name));
         Some(Kind::Call { function: self.graph.file.links[at]?, arguments, into: into.collect() })
     }
 
     /// The functions of agents follow those of the files.
     fn agent(&mut self, at: usize) -> Option<Kind> {
         let message = self.values.input(at, "message").unwrap_or_else(|| Expr::text(""));
-        let variables = self.graph.agent(at)?.variables().into_iter().map(|name| self.required(at, name));
+        let variables =
+            self.graph.agent(at)?.variables().into_iter().map(|name| self.required(at, name));
         let arguments = [message].into_iter().chain(variables).collect();
         let function = self.graph.project.files.len() + self.graph.file.links[at]?;
         Some(Kind::Call { function, arguments, into: vec![self.values.output(at, "result")] })
@@ -84,8 +92,13 @@ impl Lowering<'_> {
     /// Asks a person. Gives the statements, and whether the answer was yes.
     pub(super) fn approval(&mut self, at: usize) -> ([Kind; 2], Expr) {
         let node = &self.graph.nodes[at];
-        let written = || Expr::text(node.text("message").map_or_else(|| format!("Approve {}?", node.id), str::to_owned));
-        let input = Expr::object([("message", self.values.input(at, "message").unwrap_or_else(written))]);
+        let written = || {
+            Expr::text(
+                node.text("message").map_or_else(|| format!("Approve {}?", node.id), str::to_owned),
+            )
+        };
+        let input =
+            Expr::object([("message", self.values.input(at, "message").unwrap_or_else(written))]);
         let decision = self.values.function.declare(&node.id, Type::Json);
         let field = |pointer, of| {
             let operands = vec![Expr::read(decision), Expr::text(pointer)];
@@ -93,6 +106,9 @@ impl Lowering<'_> {
         };
         let note = Place::Variable(self.values.output(at, "note"));
         let ask = Kind::Perform { action: Action::Approval, input, into: Some(decision) };
-        ([ask, Kind::Set { place: note, value: field("/note", Type::String) }], field("/approved", Type::Boolean))
+        (
+            [ask, Kind::Set { place: note, value: field("/note", Type::String) }],
+            field("/approved", Type::Boolean),
+        )
     }
 }

@@ -13,7 +13,9 @@ use super::control::{self, Label, Shape, Step, Structure};
 use super::describe::NodeKind;
 use super::details::caught;
 use super::model::Graph;
-use crate::ir::{Block, Case, Catch, Expr, Function, Kind, Named, Parameter, Place, Role, Statement, Var};
+use crate::ir::{
+    Block, Case, Catch, Expr, Function, Kind, Named, Parameter, Place, Role, Statement, Var,
+};
 use crate::{Op, Type, Value};
 
 const CONCURRENCY: usize = 100;
@@ -32,7 +34,8 @@ struct Lowering<'a> {
 
 pub fn function(graph: &Graph, structure: &Structure) -> Function {
     let (document, file) = (graph.document(), graph.file);
-    let outputs = document.ports(NodeKind::Output).iter().map(|it| (it.name.clone(), it.of.clone()));
+    let outputs =
+        document.ports(NodeKind::Output).iter().map(|it| (it.name.clone(), it.of.clone()));
     let results = outputs.chain(graph.returns.clone().map(|of| ("result".to_owned(), of)));
     let function = Function {
         name: if document.is_sub { file.stem() } else { file.name() },
@@ -42,7 +45,9 @@ pub fn function(graph: &Graph, structure: &Structure) -> Function {
         ..Function::default()
     };
     let mut values = Values::new(graph, function);
-    for (entry, port) in graph.entry.iter().flat_map(|at| graph.nodes[*at].ports.iter().map(|port| (*at, port))) {
+    for (entry, port) in
+        graph.entry.iter().flat_map(|at| graph.nodes[*at].ports.iter().map(|port| (*at, port)))
+    {
         let variable = values.output(entry, &port.name);
         let (description, default) = (port.description.clone(), port.default.clone());
         values.function.parameters.push(Parameter { variable, description, default });
@@ -59,7 +64,8 @@ impl Lowering<'_> {
         let mut block = Block::new();
         for step in steps {
             let at = self.graph.nodes[step.node].origin();
-            block.extend(self.step(step).into_iter().map(|kind| Statement { at: at.clone(), kind }));
+            block
+                .extend(self.step(step).into_iter().map(|kind| Statement { at: at.clone(), kind }));
         }
         block
     }
@@ -78,25 +84,36 @@ impl Lowering<'_> {
             Shape::Each { collector, body } => self.each(node, *collector, body),
             Shape::Try { body, catch } => {
                 let (body, into) = (self.block(body), self.values.output(node, "error"));
-                let catch = Catch { kind: caught(&self.graph.nodes[node]).flatten(), into, body: self.block(catch) };
+                let catch = Catch {
+                    kind: caught(&self.graph.nodes[node]).flatten(),
+                    into,
+                    body: self.block(catch),
+                };
                 Kind::Try { body, catches: vec![catch], finally: Block::new() }
             }
-            Shape::Parallel(threads) => {
-                Kind::Parallel { branches: threads.iter().map(|thread| self.block(thread)).collect() }
+            Shape::Parallel(threads) => Kind::Parallel {
+                branches: threads.iter().map(|thread| self.block(thread)).collect(),
+            },
+            Shape::Labelled(label, body) => {
+                Kind::Labelled { label: self.label(*label), body: self.block(body) }
             }
-            Shape::Labelled(label, body) => Kind::Labelled { label: self.label(*label), body: self.block(body) },
             Shape::Exit(label) => Kind::Exit { label: self.label(*label) },
             Shape::Return => Kind::Return { values: self.results(node) },
             Shape::Keep => {
                 let results = self.kept().into_iter().zip(self.results(node));
                 return results.map(|(var, value)| set(var, value)).collect();
             }
-            Shape::ReturnKept => Kind::Return { values: self.kept().into_iter().map(Expr::read).collect() },
-            Shape::Note { slot, .. } if !self.structure.asked_slots.contains(slot) => return Vec::new(),
+            Shape::ReturnKept => {
+                Kind::Return { values: self.kept().into_iter().map(Expr::read).collect() }
+            }
+            Shape::Note { slot, .. } if !self.structure.asked_slots.contains(slot) => {
+                return Vec::new();
+            }
             Shape::Note { slot, word } => set(self.slot(*slot), Expr::Literal((*word).into())),
             Shape::IfNoted { slot, word, body } => {
                 let operands = vec![Expr::read(self.slot(*slot)), Expr::Literal((*word).into())];
-                let condition = Expr::Apply { op: Op::Eq, operands, at: self.graph.nodes[node].origin() };
+                let condition =
+                    Expr::Apply { op: Op::Eq, operands, at: self.graph.nodes[node].origin() };
                 Kind::If { condition, then: self.block(body), otherwise: Block::new() }
             }
         }]
@@ -116,13 +133,15 @@ impl Lowering<'_> {
         let otherwise = arms.pop().unwrap_or_default();
         kinds.push(match node.get("cases").and_then(Json::as_array) {
             Some(values) => {
-                let values = values.iter().map(|it| Value::try_from(it.clone()).unwrap_or_default());
+                let values =
+                    values.iter().map(|it| Value::try_from(it.clone()).unwrap_or_default());
                 let cases = values.zip(arms).map(|(value, body)| Case { value, body }).collect();
                 Kind::Switch { value: subject, cases, otherwise }
             }
             None => match arms.pop().unwrap_or_default() {
                 then if then.is_empty() && !otherwise.is_empty() => {
-                    let condition = Expr::Apply { op: Op::Not, operands: vec![subject], at: node.origin() };
+                    let condition =
+                        Expr::Apply { op: Op::Not, operands: vec![subject], at: node.origin() };
                     Kind::If { condition, then: otherwise, otherwise: then }
                 }
                 then => Kind::If { condition: subject, then, otherwise },
@@ -146,7 +165,11 @@ impl Lowering<'_> {
     }
 
     fn iteration(&mut self, node: usize) -> (Expr, Var, Var) {
-        (self.required(node, "list"), self.values.output(node, "item"), self.values.output(node, "index"))
+        (
+            self.required(node, "list"),
+            self.values.output(node, "item"),
+            self.values.output(node, "index"),
+        )
     }
 
     /// What is wired to an input, or null.
@@ -161,14 +184,24 @@ impl Lowering<'_> {
 
     fn kept(&mut self) -> Vec<Var> {
         let function = &mut self.values.function;
-        let declare = || function.results.clone().into_iter().map(|it| function.declare(it.name, it.of)).collect();
+        let declare = || {
+            function
+                .results
+                .clone()
+                .into_iter()
+                .map(|it| function.declare(it.name, it.of))
+                .collect()
+        };
         self.kept.get_or_insert_with(declare).clone()
     }
 
     fn collected(&mut self, collector: usize) -> Var {
         let source = self.graph.faces[collector].source("data-in-item");
         let of = source.map_or(&Type::Json, |source| self.graph.type_from(source));
-        *self.items.entry(collector).or_insert_with(|| self.values.function.declare("collected", of.clone()))
+        *self
+            .items
+            .entry(collector)
+            .or_insert_with(|| self.values.function.declare("collected", of.clone()))
     }
 
     fn slot(&mut self, slot: usize) -> Var {

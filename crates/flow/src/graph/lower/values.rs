@@ -21,14 +21,21 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     pub fn new(graph: &'a Graph, function: Function) -> Self {
-        Self { graph, function, pure: HashMap::new(), outputs: HashMap::new(), variables: HashMap::new() }
+        Self {
+            graph,
+            function,
+            pure: HashMap::new(),
+            outputs: HashMap::new(),
+            variables: HashMap::new(),
+        }
     }
 
     pub fn lower_pure_nodes(&mut self) {
         let graph = self.graph;
         for &at in graph.data_order.iter().filter(|at| graph.faces[**at].is_pure()) {
             let (node, face) = (&graph.nodes[at], &graph.faces[at]);
-            let Some((_, output)) = face.side("data-out-").find(|(_, it)| !it.wires.is_empty()) else {
+            let Some((_, output)) = face.side("data-out-").find(|(_, it)| !it.wires.is_empty())
+            else {
                 continue;
             };
             let (value, size, is_costly) = if let Some(constant) = &face.constant {
@@ -46,7 +53,15 @@ impl<'a> Values<'a> {
                     let wanted = handle.of.as_ref().filter(|_| *slot == crate::graph::Slot::Item);
                     Some(self.read(*handle.wires.first()?, wanted.unwrap_or(&Type::Json)))
                 });
-                (Expr::Apply { op: operator.op, operands: operands.collect(), at: node.origin() }, size, true)
+                (
+                    Expr::Apply {
+                        op: operator.op,
+                        operands: operands.collect(),
+                        at: node.origin(),
+                    },
+                    size,
+                    true,
+                )
             } else {
                 (Expr::read(self.variable(at)), 0, false)
             };
@@ -81,7 +96,9 @@ impl<'a> Values<'a> {
         };
         match value {
             _ if holds(wanted, self.graph.type_from(source)) => value,
-            Expr::Literal(ref known) if let Ok(cast) = known.clone().cast(wanted) => Expr::Literal(cast),
+            Expr::Literal(ref known) if let Ok(cast) = known.clone().cast(wanted) => {
+                Expr::Literal(cast)
+            }
             _ => value.cast(wanted.clone()),
         }
     }
@@ -95,7 +112,7 @@ impl<'a> Values<'a> {
     fn output_at(&mut self, node: usize, handle: usize) -> Var {
         *self.outputs.entry((node, handle)).or_insert_with(|| {
             let (face, node) = (&self.graph.faces[node], &self.graph.nodes[node]);
-            let name = &face.handles.keys()[handle]["data-out-".len()..];
+            let name = &face.id(handle)["data-out-".len()..];
             let is_generic = node.ports.is_empty() && matches!(name, "result" | "list");
             let of = face.handles[handle].of.clone().unwrap_or(Type::Json);
             self.function.declare(if is_generic { &node.id } else { name }, of)

@@ -75,7 +75,8 @@ impl Node {
         let is_known = |name: &str| names().chain(DECORATION).any(|known| known == name);
         for (name, part) in data.iter().filter(|(name, _)| !is_known(name)) {
             if let Some(near) = nearest(name, names().filter(|near| !data.contains_key(*near))) {
-                let (message, fix) = (format!("data.{name} is ignored"), format!("Did you mean \"{near}\"?"));
+                let (message, fix) =
+                    (format!("data.{name} is ignored"), format!("Did you mean \"{near}\"?"));
                 findings.add(rules::IGNORED_FIELD, self.spot_at(part.span()), message, fix);
             }
         }
@@ -127,7 +128,9 @@ impl Node {
             Shape::Type | Shape::ReturnType => {
                 text()?.parse::<Type>().map_err(|cause| (cause, TYPES.to_owned()))?;
             }
-            Shape::Ports => self.read_ports(&part.items().ok_or_else(|| must_be("a list"))?, findings),
+            Shape::Ports => {
+                self.read_ports(&part.items().ok_or_else(|| must_be("a list"))?, findings)
+            }
             Shape::List if !value.is_array() => return Err(must_be("a list")),
             Shape::Object if !value.is_object() => return Err(must_be("an object")),
             Shape::List | Shape::Object | Shape::Any => {}
@@ -142,7 +145,12 @@ impl Node {
                 Ok(port) if names.insert(port.name.clone()) => self.ports.push(port),
                 Ok(port) => {
                     let message = format!("\"{}\" is listed twice", port.name);
-                    findings.add(rules::DUPLICATE, self.spot_at(part.span()), message, "Rename one.");
+                    findings.add(
+                        rules::DUPLICATE,
+                        self.spot_at(part.span()),
+                        message,
+                        "Rename one.",
+                    );
                 }
                 Err((message, fix)) => {
                     findings.add(rules::FIELD, self.spot_at(part.span()), message, fix);

@@ -154,7 +154,8 @@ impl Reader<'_> {
 
     fn node(&mut self, part: Part) -> Option<()> {
         let members = self.object(part, "a node")?;
-        let (id, type_name) = (self.required(part, &members, "id"), self.required(part, &members, "type"));
+        let (id, type_name) =
+            (self.required(part, &members, "id"), self.required(part, &members, "type"));
         let Word { text: id, span } = id?;
         let mut node = Node { id, line: self.findings.line(span.start), span, ..Node::default() };
         if let Some(first) = self.document.ids.get(&node.id) {
