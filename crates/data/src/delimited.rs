@@ -229,22 +229,29 @@ impl<R: Read> Reader<R> {
 /// A finite number, written with a decimal comma if `comma` is set and with a point if not.
 pub fn number(cell: &[u8], comma: bool) -> Option<f64> {
     let text = str::from_utf8(cell).ok()?;
+    let (sign, text) = text.strip_prefix('\u{2212}').map_or((1.0, text), |rest| (-1.0, rest));
     let number: f64 = match comma {
         // Beside a decimal comma, a point may separate thousands.
         true if text.contains('.') => return None,
         true => text.replace(',', ".").parse().ok()?,
         false => text.parse().ok()?,
     };
-    number.is_finite().then_some(number)
+    number.is_finite().then_some(sign * number)
 }
 
-/// A whole number, which data frames often write as `3.0`.
+/// A whole number, which data frames often write as `3.0` and spreadsheets as `1E+05`.
 pub fn integer(cell: &[u8]) -> Option<i64> {
+    const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
     if let [digit @ b'0'..=b'9'] = cell {
         return Some(i64::from(digit - b'0'));
     }
     let whole = cell.strip_suffix(b".0").or(cell.strip_suffix(b",0")).unwrap_or(cell);
-    str::from_utf8(whole).ok()?.parse().ok()
+    str::from_utf8(whole).ok()?.parse().ok().or_else(|| {
+        // Without an exponent, `1.000` may be one or a thousand.
+        let is_clear = !whole.contains(&b'.') || whole.iter().any(|byte| b"eE".contains(byte));
+        let is_whole = |real: &f64| is_clear && real.fract() == 0.0 && real.abs() <= LARGEST_EXACT;
+        number(whole, false).filter(is_whole).map(|real| real as i64)
+    })
 }
 
 /// A cell as a message shows it.

@@ -34,7 +34,10 @@ impl fmt::Display for Time {
 pub fn parse_date(text: &[u8]) -> Option<Date> {
     let (year, month, day) = match text {
         [_, _, _, _, b'-', _, _, b'-', _, _] => (&text[..4], &text[5..7], &text[8..]),
-        _ if text.len() == 8 => (&text[..4], &text[4..6], &text[6..]),
+        // A data frame may have taken the date for a number.
+        [_, _, _, _, _, _, _, _] | [_, _, _, _, _, _, _, _, b'.', b'0'] => {
+            (&text[..4], &text[4..6], &text[6..8])
+        }
         _ => return None,
     };
     Date::new(digits(year)? as i16, digits(month)? as i8, digits(day)? as i8).ok()

@@ -45,6 +45,10 @@ fn missing_files_and_columns() {
         &["GTFS-002: routes.txt, line 1: the required column route_type is missing"],
     );
     refused(
+        town().with("stop_times.txt", "trip_id,stop,stop_sequence\n"),
+        &["GTFS-002: stop_times.txt, line 1: the required column stop_id is missing"],
+    );
+    refused(
         town().adding("stop_times.txt", ",,,C1,1\n"),
         &["GTFS-002: stop_times.txt, line 10: trip_id is empty"],
     );

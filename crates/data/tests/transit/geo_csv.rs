@@ -80,6 +80,14 @@ fn files_from_windows_and_spreadsheets_give_the_same_features() {
 }
 
 #[test]
+fn a_typeset_minus_is_a_minus() {
+    let body = format!("{CHARGERS}1;A;\u{2212}1,5;2;\u{2212}3\n");
+    let found = &remote(config(json!({})), body).everything().unwrap()["features"][2];
+    assert_eq!(found["geometry"]["coordinates"], json!([2.0, -1.5]));
+    assert_eq!(found["properties"]["plugs"], -3);
+}
+
+#[test]
 fn unreadable_cells_are_null_and_reported() {
     let body = format!("{CHARGERS}1;A;n/a;n/a\n2;B;1;1;many;1.000\n3;C;1;1;few\n");
     let found = remote(config(json!({})), body).everything().unwrap();

@@ -70,7 +70,7 @@ fn a_column_named_rowid_is_just_data() {
 
 #[test]
 fn routes_and_their_shapes() {
-    let site = Feed::town().sealed();
+    let site = Feed::town().adding("shapes.txt", "S,52.51,13.4,10\n").sealed();
     let routes = |name| site.call("searchRoutes", json!({ "name": name }));
     assert_eq!(
         routes("N2"),

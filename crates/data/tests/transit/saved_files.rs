@@ -19,7 +19,7 @@ fn separated(text: &str, separator: &str) -> String {
 #[test]
 fn each_way_of_saving_gives_the_same_rows() {
     type Save = fn(&str) -> Vec<u8>;
-    let ways: [(&str, Save); 18] = [
+    let ways: [(&str, Save); 19] = [
         ("BOM", |text| format!("\u{feff}{}", in_header(text, |name| format!("\"{name}\""))).into()),
         ("CRLF", |text| text.replace('\n', "\r\n").into()),
         ("CR", |text| text.replace('\n', "\r").into()),
@@ -37,7 +37,8 @@ fn each_way_of_saving_gives_the_same_rows() {
         ("announced", |text| format!("sep=|\r\n{}", separated(text, "|")).into()),
         ("short times", |text| text.replace(",06:", ",6:").replace(":55:00", ":55").into()),
         ("ISO dates", |text| text.replace("202701", "2027-01-").into()),
-        ("whole floats", |text| text.replace(",715", ",715.0").into()),
+        ("whole floats", |text| text.replace("15\n", "15.0\n").into()),
+        ("exponents", |text| text.replace(",715", ",7.15E+02").into()),
     ];
     let clean = Feed::town().sealed().contents();
     for (way, save) in ways {
@@ -78,7 +79,7 @@ proptest! {
     fn any_bytes_are_converted_or_refused(
         bytes in prop::collection::vec(prop::sample::select(&b"C1,\"\r\n:0\0\xe9\xff "[..]), 0..60),
     ) {
-        let text = [b"trip_id,stop_sequence,departure_time", &bytes[..]].concat();
+        let text = [b"trip_id,stop_id,stop_sequence,departure_time", &bytes[..]].concat();
         let (site, conversion) = Feed::town().with("stop_times.txt", text).convert();
         prop_assert_eq!(site.path("feed.db").exists(), conversion.report.errors.is_empty());
     }

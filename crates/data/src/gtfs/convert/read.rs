@@ -17,6 +17,8 @@ use crate::gtfs::spec::{self, Column};
 
 /// Files with these words in their names are for people.
 const PROSE: [&str; 5] = ["readme", "read_me", "license", "licence", "copyright"];
+/// `stop_times.txt` needs one of these; the last two are for flexible service.
+const PLACES: [&str; 3] = ["stop_id", "location_id", "location_group_id"];
 
 pub struct Reading {
     orders: SyncSender<Order>,
@@ -177,6 +179,11 @@ fn columns(
     for column in file.columns.iter().filter(|column| column.is_required && !has(column)) {
         let message = || format!("the required column {} is missing", column.name);
         findings.add(Rule::MissingField, column.name, Some(line), message);
+    }
+    let is_place = |name: &String| PLACES.contains(&name.as_str());
+    if table == "stop_times" && !names.iter().any(is_place) {
+        let message = || "the required column stop_id is missing".to_owned();
+        findings.add(Rule::MissingField, "stop_id", Some(line), message);
     }
     let column = |name: &String| {
         let known = file.columns.iter().find(|column| column.name == name);

@@ -19,7 +19,7 @@ use crate::Answer;
 use crate::addon::{Addon, Request, Resource};
 use crate::generated::{Given, limit, optional, text, tool, unknown_tool};
 use crate::geo::area;
-use crate::sqlite::{Access, Database, with_database};
+use crate::sqlite::{Access, Database, failure, with_database};
 
 const INSPECTION_TIME: Duration = Duration::from_secs(10);
 
@@ -44,6 +44,11 @@ impl Addon for Gtfs {
         let (path, route) = (request.resource.path.to_owned(), request.route.to_owned());
         let given = Given(request.arguments.clone());
         with_database(request.resource.path, Access::Read, request.deadline, move |database| {
+            // While one statement is unfinished, the others need not lock the file, each for itself.
+            let mut holder =
+                database.connection().prepare("SELECT 1 FROM sqlite_schema").map_err(failure)?;
+            let mut held = holder.raw_query();
+            held.next().map_err(failure)?;
             let timetable = Timetable::open(database, &path)?;
             match route.as_str() {
                 "searchStops" => stops::search(&timetable, &given),

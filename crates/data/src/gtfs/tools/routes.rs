@@ -19,10 +19,13 @@ pub fn shapes(timetable: &Timetable, given: &Given) -> Result<Answer> {
     if !timetable.has("trips", "shape_id") {
         return Ok(json!([]).into());
     }
-    let sql = "SELECT DISTINCT shape_id, shape_pt_lat, shape_pt_lon, shape_pt_sequence FROM shapes \
+    let sql = "SELECT shape_id, shape_pt_lat, shape_pt_lon, shape_pt_sequence FROM shapes \
         WHERE shape_id IN (SELECT shape_id FROM trips WHERE route_id = ?) \
         ORDER BY shape_id, shape_pt_sequence";
-    Ok(timetable.rows(sql, [given.text("route_id")], usize::MAX)?.into())
+    let mut points = timetable.rows(sql, [given.text("route_id")], usize::MAX)?;
+    // DISTINCT would take longer than all the rest of the query.
+    points.rows.dedup();
+    Ok(points.into())
 }
 
 pub fn booking_rules(timetable: &Timetable, given: &Given) -> Result<Answer> {
