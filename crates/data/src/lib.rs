@@ -6,6 +6,7 @@ mod delimited;
 mod generated;
 mod geo;
 pub mod gtfs;
+pub mod markdown;
 pub mod sqlite;
 mod worker;
 
