@@ -1,5 +1,6 @@
 //! Larger feeds, made of copies of a real one.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::Path;
@@ -13,13 +14,13 @@ const MARK: u8 = 1;
 /// A feed's files, with a mark after each id.
 pub struct Template {
     files: Vec<(String, Vec<u8>)>,
-    /// A day on which some service starts or is added.
-    pub date: Option<String>,
+    /// The days on which a service starts or has an exception.
+    pub dates: BTreeSet<String>,
 }
 
 impl Template {
     pub fn read(feed: &Path) -> Result<Self> {
-        let mut template = Self { files: Vec::new(), date: None };
+        let mut template = Self { files: Vec::new(), dates: BTreeSet::new() };
         if feed.is_dir() {
             for entry in WalkDir::new(feed).sort_by_file_name() {
                 let path = entry?.into_path();
@@ -53,8 +54,8 @@ impl Template {
                 } else {
                     writer.write_field(cell)?;
                 }
-                if self.date.is_none() && (column == b"start_date" || column == b"date") {
-                    self.date = Some(String::from_utf8_lossy(cell).into_owned());
+                if column == b"start_date" || column == b"date" {
+                    self.dates.insert(String::from_utf8_lossy(cell).into_owned());
                 }
             }
             writer.write_record(None::<&[u8]>)?;

@@ -2,6 +2,7 @@
 
 mod enlarge;
 
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -62,7 +63,7 @@ pub fn run(args: &Args) -> Result<()> {
         ours.push(sample);
         theirs.push(bench.import(&peer, &feed)?);
     }
-    let calls = bench.call_tools(template.date.as_deref())?;
+    let calls = bench.call_tools(&template.dates)?;
 
     println!(
         "| Conversion | Rows | Time (ms) | µs a row | Peak RSS (MiB) |\n|---|--:|--:|--:|--:|"
@@ -118,7 +119,7 @@ impl Bench {
     }
 
     /// Calls each tool with its own example, and gives the rows of a table.
-    fn call_tools(&self, date: Option<&str>) -> Result<String> {
+    fn call_tools(&self, dates: &BTreeSet<String>) -> Result<String> {
         super::catalog::write_schema(&self.home.join("catalog"), "feed/feed.mjs", SCHEMA)?;
         self.flowmcp(&["folder", "add", "catalog"])?;
         std::thread::sleep(super::SETTLING_TIME);
@@ -131,8 +132,12 @@ impl Bench {
                 example.as_str().and_then(|line| line.split_once('\'')).map(|(_, json)| json);
             let example =
                 example.context("no example")?.trim_end_matches('\'').replace("'\\''", "'");
-            let dated =
-                date.filter(|_| name.ends_with("Departures")).map(|day| format!("date={day}"));
+            let has_results = |date: &String| {
+                let answer = self.flowmcp(&["call", name, &example, date]);
+                answer.is_ok_and(|(_, answer)| answer["content"][0].is_object())
+            };
+            let dates = dates.iter().filter(|_| name.ends_with("Departures"));
+            let dated = dates.map(|day| format!("date={day}")).find(has_results);
             for extra in std::iter::once(None).chain(dated.as_deref().map(Some)) {
                 let mut arguments = vec!["call", "--no-cache", name, &example];
                 arguments.extend(extra);
