@@ -3,6 +3,7 @@
 
 pub mod agent;
 mod compile;
+mod cron;
 mod fault;
 pub mod ir;
 pub mod limits;
@@ -12,6 +13,7 @@ mod types;
 mod value;
 
 pub use compile::{Compiled, Diagnostic, Severity, Surroundings, Target};
+pub use cron::cron;
 pub use fault::{Fault, FaultKind};
 pub use machine::{Effect, Machine};
 pub use operators::Op;
