@@ -1,5 +1,6 @@
 //! Tests through the built binary, linked into one executable.
 
+mod agents;
 mod arguments;
 mod cache;
 mod check_companions;

@@ -105,19 +105,30 @@ impl KeyFile {
     }
 }
 
-impl KeyStore for Keys {
-    fn get(&self, name: &str) -> Result<Option<String>> {
+impl Keys {
+    pub fn project_sets(&self, name: &str) -> bool {
+        self.project.iter().any(|file| matches!(file.get(name), Ok(Some(value)) if is_set(value)))
+    }
+
+    /// From the environment and the project's file, then from the global one if that is allowed.
+    pub fn look_up(&self, name: &str, globally: bool) -> Result<Option<String>> {
         if let Some(value) =
             env::var(format!("{ENV_PREFIX}{name}")).ok().filter(|value| is_set(value))
         {
             return Ok(Some(value.trim().to_owned()));
         }
-        for file in self.project.iter().chain([&self.global]) {
+        for file in self.project.iter().chain(globally.then_some(&self.global)) {
             if let Some(value) = file.get(name)?.filter(|value| is_set(value)) {
                 return Ok(Some(value.clone()));
             }
         }
         Ok(None)
+    }
+}
+
+impl KeyStore for Keys {
+    fn get(&self, name: &str) -> Result<Option<String>> {
+        self.look_up(name, true)
     }
 
     fn how_to_set(&self, names: &[&str]) -> String {

@@ -4,4 +4,4 @@ mod folder;
 mod http;
 
 pub use folder::{Files, Needs, SchemaFolder};
-pub use http::Client;
+pub use http::{Client, failures};

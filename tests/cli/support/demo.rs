@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Mock, Ran, Reply, Request, User, get, schema};
+use super::{Mock, Ran, Request, User, get, schema};
 
 /// The key that every `Demo` user has as `API_KEY`.
 pub const KEY: &str = "k3y-7f9a2c41d8";
@@ -55,22 +55,6 @@ impl Demo {
         let failure = self.call(arguments).fails(code);
         assert_eq!(self.api.count(), before, "{arguments:?} was sent");
         failure
-    }
-}
-
-impl Mock {
-    pub fn ok() -> Self {
-        Self::always(Reply::json(json!({"ok": true})))
-    }
-
-    pub fn count(&self) -> usize {
-        self.requests().len()
-    }
-}
-
-impl Reply {
-    pub fn redirect(status: u16, location: &str) -> Self {
-        Self::new(status, "text/plain", "").header("location", location)
     }
 }
 

@@ -4,7 +4,6 @@ mod demo;
 mod fixture;
 mod inspect;
 mod launch;
-mod mock;
 mod schema;
 mod shop;
 mod tls;
@@ -15,7 +14,7 @@ pub use demo::{
 };
 pub use fixture::fixture;
 pub use inspect::{each, files_under, mentions, names};
-pub use mock::{Mock, Reply, Request};
+pub use mock_servers::{Mock, Reply, Request};
 pub use schema::{get, param, schema};
 pub use shop::column;
 pub use tls::Tls;

@@ -1,5 +1,6 @@
 //! Wiring for flows: from a file to a program, and from a run to what performs its effects.
 
+pub mod agents;
 mod compile;
 
 use std::sync::Arc;
@@ -23,6 +24,7 @@ pub(crate) fn performers(app: &Arc<App>, terms: &Terms) -> Performers {
         Box::new(Scripts::new(context.timeout)),
         Box::new(Tools::new(app.clone(), context)),
         Box::new(Log),
+        Box::new(agents::Requests::new(app)),
     ])
 }
 

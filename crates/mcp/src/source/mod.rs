@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
+pub use arguments::Checks;
 use async_trait::async_trait;
 pub use definition::{Definition, Transport};
 use flowmcp_tool::{
@@ -36,7 +37,7 @@ pub struct Servers {
     folder: PathBuf,
     /// By file name.
     links: Arc<Mutex<HashMap<String, Arc<Link>>>>,
-    checks: Arc<arguments::Checks>,
+    checks: Arc<Checks>,
 }
 
 impl Servers {

@@ -28,6 +28,11 @@ pub struct Client {
 }
 
 impl Client {
+    /// For an address in the user's own settings, which may be private. It follows no redirect.
+    pub fn for_trusted(&self, url: &Url) -> Result<&reqwest::Client> {
+        self.for_url(url, Addresses::Any)
+    }
+
     pub(super) fn for_url(&self, url: &Url, addresses: Addresses) -> Result<&reqwest::Client> {
         let client = if is_local(url) {
             self.local.get_or_init(|| {
@@ -90,7 +95,7 @@ fn setup_failed(cause: impl fmt::Display) -> Error {
 }
 
 /// Names the host and the innermost cause, but not the URL, which may hold a key.
-pub(super) fn transport_error(url: &Url, error: reqwest::Error) -> Error {
+pub fn transport_error(url: &Url, error: reqwest::Error) -> Error {
     let action = if error.is_connect() { "Cannot connect to" } else { "No complete response from" };
     let route = if is_proxied(url) { " through the proxy" } else { "" };
     let error = error.without_url();

@@ -98,7 +98,7 @@ fn failure(response: &Response, body: &str, secrets: &Secrets) -> Error {
 }
 
 /// Redacts before cutting, since half a key would no longer be recognised.
-fn excerpt(body: &str, secrets: &Secrets) -> String {
+pub fn excerpt(body: &str, secrets: &Secrets) -> String {
     // Reading JSON first undoes escapes that could hide a key.
     let body =
         serde_json::from_str(body).map_or(Cow::Borrowed(body), |json| Cow::Owned(as_text(&json)));

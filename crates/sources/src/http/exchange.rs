@@ -176,9 +176,13 @@ fn header_map(headers: &[(String, String)]) -> Result<HeaderMap> {
     Ok(map)
 }
 
-/// `Retry-After` is either seconds or a date.
 pub(super) fn retry_after(response: &Response) -> Option<Duration> {
-    let value = header(&response.headers, "retry-after")?.trim();
+    asked_wait(header(&response.headers, "retry-after")?)
+}
+
+/// `Retry-After` is either seconds or a date.
+pub fn asked_wait(retry_after: &str) -> Option<Duration> {
+    let value = retry_after.trim();
     value.parse().map(Duration::from_secs).ok().or_else(|| {
         let then = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
         Some(then.duration_since(jiff::Timestamp::now()).try_into().unwrap_or_default())

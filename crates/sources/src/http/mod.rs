@@ -14,6 +14,13 @@ pub use exchange::Exchange;
 pub use fill::Filler;
 pub use reach::Reach;
 
+/// For those who send through `Client::for_trusted`.
+pub mod failures {
+    pub use super::client::transport_error;
+    pub use super::decode::excerpt;
+    pub use super::exchange::asked_wait;
+}
+
 /// The first header of that name, in any case.
 fn header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
     headers

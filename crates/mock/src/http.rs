@@ -36,6 +36,10 @@ impl Reply {
         Self::new(200, "application/json", body.to_string())
     }
 
+    pub fn redirect(status: u16, location: &str) -> Self {
+        Self::new(status, "text/plain", "").header("location", location)
+    }
+
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.to_owned(), value.to_owned()));
         self
@@ -54,6 +58,10 @@ impl Reply {
 }
 
 impl Mock {
+    pub fn ok() -> Self {
+        Self::always(Reply::json(serde_json::json!({"ok": true})))
+    }
+
     pub fn always(reply: Reply) -> Self {
         Self::new(move |_| reply.clone())
     }
@@ -87,6 +95,10 @@ impl Mock {
 
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
+    }
+
+    pub fn count(&self) -> usize {
+        self.requests().len()
     }
 
     #[track_caller]
