@@ -17,6 +17,7 @@ pub mod list;
 pub mod lists;
 pub mod migrate;
 pub mod migrate_config;
+pub mod openapi;
 pub mod private_call;
 pub mod prompt;
 pub mod prompt_groups;
@@ -35,6 +36,14 @@ pub mod validate_catalog;
 
 use flowmcp_tool::{Arguments, shell_word};
 use serde::Serialize;
+
+/// The one JSON document that a command, or a flow's route, answers with.
+#[derive(Serialize)]
+pub struct WithStatus<'a, R> {
+    pub status: bool,
+    #[serde(flatten)]
+    pub report: &'a R,
+}
 
 /// The `disabled` and `disabledReason` of a tool that cannot be called now.
 #[derive(Debug, Serialize)]

@@ -1,12 +1,10 @@
 //! A folder of `.mcp` files as a source of tools.
 
-mod arguments;
 mod definition;
 mod link;
 mod listing;
 mod placeholders;
 mod server;
-mod shape;
 mod spec;
 
 use std::collections::HashMap;
@@ -17,6 +15,7 @@ use std::{fs, io};
 pub use arguments::Checks;
 use async_trait::async_trait;
 pub use definition::{Definition, Transport};
+use flowmcp_input::Checks;
 use flowmcp_tool::{
     Arguments, Call, Code, Document, Error, KeyStore, Result, Secrets, Source, ToolSpec, Watch,
     files, nearest,
