@@ -12,7 +12,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
-pub use arguments::Checks;
 use async_trait::async_trait;
 pub use definition::{Definition, Transport};
 use flowmcp_input::Checks;

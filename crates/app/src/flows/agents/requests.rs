@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use flowmcp_flow::ir::{Action, Agent, AgentToolBody};
 use flowmcp_flow::{Effect, Value};
-use flowmcp_mcp::source::Checks;
+use flowmcp_input::Checks;
 use flowmcp_models::{ADDRESS_SETTINGS, Call, Conversation, Models};
 use flowmcp_runs::{Performer, StepContext};
 use flowmcp_tool::{Code, Error, KeyStore, Result};
