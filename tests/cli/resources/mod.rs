@@ -1,11 +1,13 @@
 //! SQLite and markdown resources, and the commands that manage their files.
 
+mod addons;
 mod documents;
 mod guards;
 mod handlers;
 mod managing;
 mod places;
 mod queries;
+mod remote;
 mod writing;
 
 use std::fs;
