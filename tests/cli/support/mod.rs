@@ -5,7 +5,6 @@ mod fixture;
 mod graph;
 mod inspect;
 mod launch;
-mod mock;
 mod schema;
 mod shop;
 mod tls;
@@ -17,7 +16,7 @@ pub use demo::{
 pub use fixture::fixture;
 pub use graph::Graph;
 pub use inspect::{each, files_under, mentions, names};
-pub use mock::{Mock, Reply, Request};
+pub use mock_servers::{Mock, Reply, Request};
 pub use schema::{get, param, schema};
 pub use shop::column;
 pub use tls::Tls;
