@@ -16,6 +16,7 @@ mod groups;
 mod gtfs;
 mod hooks;
 mod index;
+mod java;
 mod keys;
 mod libraries;
 mod listing;

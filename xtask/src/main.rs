@@ -5,6 +5,7 @@
 mod bench;
 mod cargo;
 mod e2e;
+mod graphs;
 mod peers;
 mod process;
 mod user;
@@ -19,6 +20,8 @@ enum Task {
     Bench(bench::Args),
     /// Measure the conversion of a GTFS feed beside npm gtfs, and the tools on its database
     BenchGtfs(bench::gtfs::Args),
+    /// Measure the generation of Java from large flows
+    BenchJava(bench::java::Args),
     /// Measure flowmcp as an MCP gateway, client and server, beside supergateway and mcporter
     BenchMcp(bench::mcp::Args),
     /// Measure importing GitHub's OpenAPI description beside FastMCP, and using it afterwards
@@ -33,6 +36,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
         Task::BenchGtfs(args) => bench::gtfs::run(&args),
+        Task::BenchJava(args) => bench::java::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),
         Task::BenchOpenapi(args) => bench::openapi::run(&args),
         Task::E2e(args) => e2e::run(&args),

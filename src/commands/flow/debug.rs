@@ -30,8 +30,10 @@ impl Report for Stages {
         self.graphs.iter().try_for_each(|outline| graph(out, outline))?;
         writeln!(out, "{}", strong("Check"))?;
         self.checked.render(out)?;
-        let Some(program) = &self.program else { return Ok(()) };
-        write!(out, "\n{}\n{}", strong("Program"), plain(&program.to_string()))
+        if let Some(program) = &self.program {
+            write!(out, "\n{}\n{}", strong("Program"), plain(&program.to_string()))?;
+        }
+        super::java::stage(out, &self.java)
     }
 
     fn succeeded(&self) -> bool {

@@ -1,5 +1,6 @@
 mod check;
 mod debug;
+mod java;
 mod run;
 mod schema;
 
@@ -21,6 +22,10 @@ pub enum Command {
     Check(check::Args),
     /// Show each stage of compiling a flow
     Debug(debug::Args),
+    /// Write a Spring Boot project that runs a flow
+    Build(java::Build),
+    /// Build a flow's project, and compile it with Maven
+    Smoke(java::Smoke),
     /// Print the JSON Schema of .rocketflow files
     Schema(schema::Args),
 }
@@ -31,6 +36,8 @@ impl Command {
             Self::Run(args) => args.run(output),
             Self::Check(args) => args.run(output),
             Self::Debug(args) => args.run(output),
+            Self::Build(args) => args.run(output),
+            Self::Smoke(args) => args.run(output),
             Self::Schema(args) => Ok(args.run()),
         }
     }

@@ -4,6 +4,7 @@ mod catalog;
 mod contender;
 mod generate;
 pub mod gtfs;
+pub mod java;
 pub mod launcher;
 pub mod mcp;
 mod mock;

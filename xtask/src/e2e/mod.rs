@@ -4,6 +4,7 @@ mod client_conformance;
 mod conformance;
 mod fastapi;
 mod isolated;
+mod java;
 mod sdk_clients;
 mod server_conformance;
 mod upstreams;
@@ -29,6 +30,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("filesystem-server", upstreams::filesystem),
     ("everything-server", upstreams::everything),
     ("fastapi", fastapi::run),
+    ("java", java::run),
+    ("java-errors", java::errors),
 ];
 
 #[derive(clap::Args)]

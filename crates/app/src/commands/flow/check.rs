@@ -1,6 +1,7 @@
 //! `flow check` and `flow debug`: what a front end makes of a file.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use flowmcp_flow::graph::{Outline, json_schema};
@@ -10,6 +11,7 @@ pub use flowmcp_flow::{Diagnostic, Severity, Target};
 use flowmcp_tool::{Code, Error, Result};
 use serde::Serialize;
 
+use super::java::{self, Java, Package};
 use crate::App;
 use crate::flows::{self, CompileOptions};
 
@@ -33,10 +35,15 @@ pub struct Stages {
     #[serde(flatten)]
     pub checked: Checked,
     pub program: Option<Program>,
+    pub java: Java,
 }
 
 pub fn check(app: &App, file: &Path, options: &CompileOptions) -> Result<Checked> {
-    Ok(Checked::new(app, file, flows::compile(app, file, options)?.diagnostics))
+    let diagnostics = match options.target {
+        Target::Native => flows::compile(app, file, options)?.diagnostics,
+        Target::Java => java::generate(app, file, options, &Package::default())?.1,
+    };
+    Ok(Checked::new(app, file, diagnostics))
 }
 
 pub fn debug(app: &App, file: &Path, options: &CompileOptions) -> Result<Stages> {
@@ -44,15 +51,21 @@ pub fn debug(app: &App, file: &Path, options: &CompileOptions) -> Result<Stages>
         true => graph::inspect(file, &flows::source(app, file)?, options, app),
         false => (flows::compile(app, file, options)?, Vec::new()),
     };
-    Ok(Stages { graphs, checked: Checked::new(app, file, diagnostics), program })
+    let (project, for_java) = java::generate(app, file, options, &Package::default())?;
+    let diagnostics = if options.target == Target::Java { for_java.clone() } else { diagnostics };
+    let java = Java::new(project, for_java);
+    Ok(Stages { graphs, checked: Checked::new(app, file, diagnostics), program, java })
 }
 
 impl Checked {
-    pub fn new(app: &App, file: &Path, diagnostics: Vec<Diagnostic>) -> Self {
+    pub fn new(app: &App, file: &Path, mut diagnostics: Vec<Diagnostic>) -> Self {
         let mut texts = HashMap::new();
-        for Diagnostic { file, .. } in &diagnostics {
+        for Diagnostic { file, line, span, .. } in &mut diagnostics {
             let read = || app.read(Path::new(file)).ok().flatten().unwrap_or_default();
-            texts.entry(file.clone()).or_insert_with(read);
+            let text: &String = texts.entry(file.clone()).or_insert_with(read);
+            if *span == (0..0) {
+                *span = line_span(text, *line);
+            }
         }
         let errors = diagnostics.iter().filter(|found| found.severity == Severity::Error).count();
         let failure = (errors > 0).then(|| {
@@ -62,4 +75,12 @@ impl Checked {
         let warnings = diagnostics.len() - errors;
         Self { file: file.to_owned(), errors, warnings, diagnostics, failure, texts }
     }
+}
+
+/// For a diagnostic that knows only its line.
+fn line_span(text: &str, line: u32) -> Range<usize> {
+    let mut lines = text.split_inclusive('\n');
+    let start: usize = lines.by_ref().take(line.saturating_sub(1) as usize).map(str::len).sum();
+    let line = lines.next().unwrap_or_default().trim_end();
+    start + line.len() - line.trim_start().len()..start + line.len()
 }

@@ -1,4 +1,5 @@
 //! `flow`: checking, running and building flow files.
 
 pub mod check;
+pub mod java;
 pub mod run;

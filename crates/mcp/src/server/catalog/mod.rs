@@ -30,6 +30,9 @@ use super::{Answer, Backend, Caller, POLL_INTERVAL, Server, no_method, protocol_
 /// Progress that a client is too slow to take is dropped beyond this.
 const PROGRESS_QUEUE: usize = 256;
 
+/// With this in a call's `_meta`, a program gets the content exactly as `flowmcp call` gives it.
+const AS_JSON: &str = "flowmcp/json";
+
 /// The tools and prompts that a server may hand out, as they are at the moment of asking.
 #[async_trait]
 pub trait Toolbox: Send + Sync {
@@ -262,8 +265,9 @@ impl Catalog {
             }))
         });
         let traceparent = caller.meta().get_traceparent().map(str::to_owned);
+        let as_json = caller.meta().get(AS_JSON) == Some(&Value::Bool(true));
         let context =
-            CallContext { whole_result: true, progress, traceparent, ..CallContext::default() };
+            CallContext { whole_result: !as_json, progress, traceparent, ..CallContext::default() };
 
         let mut call = self.toolbox.call(&offer.name, &arguments, context);
         let content = loop {
@@ -275,6 +279,8 @@ impl Catalog {
         while let Ok(step) = steps.try_recv() {
             caller.notify(step.into()).await;
         }
-        offer.result(content?).map(Into::into)
+        let reply = content?;
+        let result = if as_json { Ok(reply.into_json_text()) } else { offer.result(reply) };
+        result.map(Into::into)
     }
 }

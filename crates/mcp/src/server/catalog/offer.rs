@@ -19,6 +19,13 @@ pub struct Reply {
     pub cut: Option<String>,
 }
 
+impl Reply {
+    /// In a usual result, the text `5` may be a number or a string.
+    pub(super) fn into_json_text(self) -> CallToolResult {
+        CallToolResult::success(vec![ContentBlock::text(self.content.to_string())])
+    }
+}
+
 impl Offer {
     pub(super) fn into_tool(self) -> Tool {
         let Self { name, spec } = self;
