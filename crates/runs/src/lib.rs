@@ -5,6 +5,7 @@ mod driver;
 pub mod effects;
 mod event;
 mod journal;
+mod mask;
 mod performer;
 mod rehearsal;
 mod run;

@@ -33,6 +33,11 @@ pub trait Performer: Send + Sync {
         effect.input.to_json()
     }
 
+    /// Values in the input that the run must from now on keep out of its record.
+    fn withheld(&self, _effect: &Effect<'_>) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Told of each effect that ended before this process took the run up.
     fn recall(&self, _effect: &Effect<'_>, _result: &Result<Json>) {}
 

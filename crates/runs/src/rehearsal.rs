@@ -8,6 +8,7 @@ use flowmcp_tool::{Arguments, Error, Result};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
+use crate::mask::Mask;
 use crate::{Performers, StepContext};
 
 const MOST_STEPS: usize = 1000;
@@ -42,6 +43,7 @@ pub async fn rehearse(
     performers: Performers,
 ) -> Result<Rehearsal> {
     let mut machine = Machine::start(program, input)?;
+    let mut mask = Mask::new("", program, input);
     let mut ahead = VecDeque::from(machine.advance());
     let (mut steps, mut is_exact) = (Vec::new(), true);
     let (notes, _) = tokio::sync::mpsc::unbounded_channel();
@@ -51,6 +53,7 @@ pub async fn rehearse(
         && let Some(effect) = ahead.pop_front()
     {
         let performer = performers.of(effect.action);
+        mask.prepare(program, &effect, performer);
         let (request, result) = match performer.preview(&effect).await {
             None => (Json::Null, performer.perform(&effect, &context).await),
             Some(Err(error)) => (Json::Null, Err(error)),
@@ -63,11 +66,14 @@ pub async fn rehearse(
         machine.resolve(&effect.id, result);
         ahead.extend(machine.advance());
         let (kind, name) = (effect.action.kind(), effect.action.subject().map(str::to_owned));
-        let input = performer.recorded_input(&effect);
+        let (input, request) = (mask.hide(performer.recorded_input(&effect)), mask.hide(request));
         steps.push(RehearsedStep { step: effect.id, kind, name, input, request });
     }
     performers.close().await;
-    let (content, stopped) = match machine.outcome().cloned() {
+    let outcome = machine.outcome().cloned().map(|outcome| {
+        outcome.map(|content| mask.hide(content)).map_err(|fault| mask.hide_fault(fault))
+    });
+    let (content, stopped) = match outcome {
         Some(outcome) if is_exact => (outcome?, None),
         Some(Ok(_)) => (Json::Null, None),
         Some(Err(fault)) => {

@@ -9,6 +9,7 @@ use flowmcp_tool::{Arguments, CallContext, Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::journal::Lease;
+use crate::mask::Mask;
 use crate::{Event, Journal, Summary, kinds};
 
 /// What a run is allowed. They are journalled, so that resuming cannot widen them.
@@ -68,7 +69,7 @@ pub struct Run {
     pub input: Arguments,
     pub terms: Terms,
     pub(crate) journal: Journal,
-    pub(crate) is_new: bool,
+    pub is_new: bool,
     pub(crate) lease: Lease,
 }
 
@@ -81,10 +82,11 @@ impl Journal {
         let lease = self.lease(&run_id)?;
         let pinned = crate::journal::Pinned::of(&program);
         let (flow, digest) = (program.name.clone(), pinned.digest.clone());
-        let opening = Opening { run_id, flow, program: digest, input, terms, labels };
+        let recorded = Mask::new(&run_id, &program, &input).conceal_input(&program, &input);
+        let opening = Opening { run_id, flow, program: digest, input: recorded, terms, labels };
         let event = Event::new(kinds::RUN_STARTED, None, &opening);
         let summary = self.insert(&program, &pinned, &opening, scope, event)?;
-        let Opening { input, terms, .. } = opening;
+        let Opening { terms, .. } = opening;
         Ok(Run { summary, program, input, terms, journal: self.clone(), is_new: true, lease })
     }
 

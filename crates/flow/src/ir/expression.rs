@@ -9,6 +9,8 @@ use crate::{Op, Type, Value};
 #[serde(rename_all = "camelCase")]
 pub enum Expr {
     Literal(Value),
+    /// A position in `Withheld::secrets`.
+    Secret(usize),
     Read(Place),
     /// A position in `Function::formulas`.
     Formula(usize),

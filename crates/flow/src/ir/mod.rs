@@ -4,14 +4,18 @@
 mod action;
 mod agent;
 mod expression;
+mod mcp;
 mod statement;
+mod withheld;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::action::Action;
 pub use self::agent::{Agent, AgentTool, AgentToolBody, PromptPart};
 pub use self::expression::{Expr, Formula, Place};
+pub use self::mcp::Mcp;
 pub use self::statement::{Block, Case, Catch, Kind, Statement};
+pub use self::withheld::{Secret, SecretSource, Withheld};
 use crate::Type;
 
 pub const VERSION: u32 = 1;
@@ -25,6 +29,8 @@ pub struct Program {
     /// A run starts in the first.
     pub functions: Vec<Function>,
     pub agents: Vec<Agent>,
+    #[serde(default, skip_serializing_if = "Withheld::is_empty")]
+    pub withheld: Withheld,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use flowmcp_tool::{Error, Result};
+use flowmcp_tool::{Code, Error, Result};
 
 use super::thread::Frame;
 use super::{Machine, Step};
-use crate::ir::{Expr, Origin, Place};
+use crate::ir::{Expr, Origin, Place, Secret};
 use crate::{Fault, Op, Value};
 
 /// Why an expression has no value yet.
@@ -20,6 +20,7 @@ enum Stop {
 struct Evaluation<'a> {
     frame: &'a Frame<'a>,
     objects: &'a [Value],
+    secrets: &'a [Secret],
     formulas: BTreeMap<usize, Value>,
 }
 
@@ -77,7 +78,8 @@ impl Machine<'_> {
     }
 
     fn evaluation(&self, id: usize) -> Evaluation<'_> {
-        Evaluation { frame: self.frame(id), objects: &self.objects, formulas: BTreeMap::new() }
+        let (objects, secrets) = (&self.objects, &self.program.withheld.secrets);
+        Evaluation { frame: self.frame(id), objects, secrets, formulas: BTreeMap::new() }
     }
 }
 
@@ -102,9 +104,14 @@ impl Evaluation<'_> {
         let result = match expr {
             Expr::Literal(value) => Ok(value.clone()),
             Expr::Read(Place::Variable(var)) => Ok(variables[var.0].clone()),
-            Expr::Read(Place::Referent(var)) => {
-                referent(&variables[var.0]).map(|object| self.objects[object].clone())
-            }
+            Expr::Secret(secret) => self.secrets[*secret].value.clone().ok_or_else(|| {
+                Error::new(Code::FlowUnsupported, "a withheld value is not known here")
+            }),
+            Expr::Read(Place::Referent(var)) => match &variables[var.0] {
+                // A list inside JSON can be read like one that can be changed.
+                list @ Value::List(_) => Ok(list.clone()),
+                other => referent(other).map(|object| self.objects[object].clone()),
+            },
             Expr::Formula(formula) => {
                 Ok(self.formulas.get(formula).ok_or(Stop::Needs(*formula))?.clone())
             }

@@ -3,6 +3,7 @@
 mod list;
 mod math;
 mod pointer;
+mod splice;
 mod text;
 
 use flowmcp_tool::{Code, Error, Result};
@@ -44,6 +45,9 @@ pub enum Op {
 
     /// Joins the texts of all its operands; see `Value::to_text`.
     Concat,
+    /// As `Concat`, and the text remembers its operands. They are a value, then by turns a literal
+    /// of the script and a value.
+    Splice,
     StartsWith,
     EndsWith,
     Upper,
@@ -85,12 +89,24 @@ pub enum Op {
     Keys,
     Parse,
     Stringify,
+    /// As `Parse`, but in spliced text only literals are syntax, and no key may appear twice.
+    ParseSpliced,
+    /// As `ParseSpliced`, for a tool: it must be an object, and null or blank text is an empty one.
+    Arguments,
 }
 
 impl Op {
     /// Takes the first operand by value, so that growing a list or text that nothing else holds
     /// does not copy it.
     pub fn apply(self, first: Value, rest: &[Value]) -> Result<Value> {
+        use Op::{Join, Lower, Replace, Split, Substring, Trim, Upper};
+        let reworks = matches!(self, Upper | Lower | Trim | Split | Join | Replace | Substring)
+            && splice::holds_literals(&first);
+        let result = self.compute(first, rest)?;
+        if reworks { splice::reworked(&result) } else { Ok(result) }
+    }
+
+    fn compute(self, first: Value, rest: &[Value]) -> Result<Value> {
         let a = &first;
         let [b, c] = [0, 1].map(|at| rest.get(at).unwrap_or(&Value::Null));
         let flag = Value::Boolean;
@@ -115,6 +131,7 @@ impl Op {
             Self::Not => flag(!a.boolean()?),
 
             Self::Concat => text::concat(first, rest)?,
+            Self::Splice => splice::splice(first, rest)?,
             Self::StartsWith => flag(a.text()?.starts_with(b.text()?)),
             Self::EndsWith => flag(a.text()?.ends_with(b.text()?)),
             Self::Upper => a.text()?.to_uppercase().into(),
@@ -157,6 +174,8 @@ impl Op {
                 _ => return Err(a.is_not("an object")),
             },
             Self::Parse => parse(a.text()?)?,
+            Self::ParseSpliced => splice::read(a)?,
+            Self::Arguments => splice::arguments(a)?,
             Self::Stringify => serde_json::Value::from(a.to_json().to_string()).try_into()?,
         })
     }
@@ -164,7 +183,8 @@ impl Op {
     /// Whether `apply` is sure to succeed, limits aside, and gains from owning its first operand.
     pub(crate) fn grows_in_place(self, first: &Value, rest: &[Value]) -> bool {
         match (self, first, rest) {
-            (Self::Concat, Value::Text(_), _) | (Self::Append, Value::List(_), _) => true,
+            (Self::Concat | Self::Splice, Value::Text(_), _) => true,
+            (Self::Append, Value::List(_), _) => true,
             (Self::SetAt | Self::RemoveAt, _, [index, ..]) => list::position(first, index).is_ok(),
             (Self::Set, Value::Object(_), [Value::Text(pointer), _]) => {
                 pointer.strip_prefix('/').is_some_and(|field| !field.contains('/'))
@@ -175,7 +195,7 @@ impl Op {
 
     /// Whether it writes its operands out as text, and so must see through references.
     pub(crate) fn renders(self) -> bool {
-        matches!(self, Self::Concat | Self::Join | Self::Stringify)
+        matches!(self, Self::Concat | Self::Splice | Self::Join | Self::Stringify)
     }
 }
 

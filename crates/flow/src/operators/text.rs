@@ -9,7 +9,7 @@ use crate::value::{Measured, check_size};
 
 pub fn concat(first: Value, rest: &[Value]) -> Result<Value> {
     let mut joined = match first {
-        Value::Text(text) => Arc::unwrap_or_clone(text),
+        Value::Text(text) => Arc::unwrap_or_clone(text).into_string(),
         other => other.to_text().into_owned(),
     };
     rest.iter().try_for_each(|part| push(&mut joined, &part.to_text()))?;

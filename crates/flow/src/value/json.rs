@@ -57,6 +57,9 @@ impl Value {
             Self::Object(fields) => {
                 let mut object = super::Measured::<super::Fields>::default();
                 for (name, value) in fields.iter() {
+                    if name == Self::OWNER && matches!(value, Self::Reference(_)) {
+                        continue;
+                    }
                     object.insert(name.clone(), value.resolve(objects, depth + 1)?)?;
                 }
                 Ok(Self::Object(Arc::new(object)))

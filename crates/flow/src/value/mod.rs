@@ -3,6 +3,7 @@
 mod compare;
 mod json;
 mod measured;
+mod text;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -15,6 +16,8 @@ use serde_json::Value as Json;
 pub(crate) use self::compare::Number;
 pub use self::measured::Measured;
 pub(crate) use self::measured::check_size;
+pub(crate) use self::text::Source;
+pub use self::text::Text;
 use crate::Type;
 
 pub type Fields = IndexMap<String, Value>;
@@ -31,7 +34,7 @@ pub enum Value {
     Double(f64),
     /// A JSON number whose digits neither of the above would keep.
     Digits(Arc<serde_json::Number>),
-    Text(Arc<String>),
+    Text(Arc<Text>),
     List(Arc<Measured<Vec<Value>>>),
     Object(Arc<Measured<Fields>>),
     /// Refers to one of the machine's objects, which can change.
@@ -39,6 +42,9 @@ pub enum Value {
 }
 
 impl Value {
+    /// A reference under this name leads to an object's owner, and is left out when it is written.
+    pub const OWNER: &str = "(owner)";
+
     pub fn zero(of: &Type) -> Self {
         match of {
             Type::Int => Self::Int(0),
@@ -126,7 +132,7 @@ impl Value {
 
 impl From<String> for Value {
     fn from(text: String) -> Self {
-        Self::Text(Arc::new(text))
+        Self::Text(Arc::new(text.into()))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use flowmcp_tool::Code;
+use flowmcp_tool::{Code, Secrets};
 use rmcp::RoleClient;
 use rmcp::model::{ClientConfig, Implementation, ProtocolVersion};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, serve_client_with_lifecycle};
@@ -81,8 +81,11 @@ impl Opener {
     async fn attempt(&self, endpoint: &Endpoint, greeting: Greeting) -> Result<Client, Miss> {
         match endpoint {
             Endpoint::Stdio(program) => {
-                let (child, transport) =
-                    Child::spawn(program, self.redactor.secrets()).map_err(Miss::Final)?;
+                let keys = self.redactor.secrets();
+                let keys = keys.iter().map(|(name, value)| (name.into(), value.into()));
+                let env = program.env.iter().filter(|_| self.options.hides_env).cloned();
+                let secrets = Secrets::new(keys.chain(env).collect());
+                let (child, transport) = Child::spawn(program, secrets).map_err(Miss::Final)?;
                 self.greet(transport, greeting, Some(child)).await
             }
             Endpoint::Http(remote) | Endpoint::Sse(remote) => {

@@ -64,6 +64,8 @@ pub struct Options {
     pub dialect: Option<Dialect>,
     /// Masked in all that comes from the server, and in errors. OAuth tokens always are.
     pub secrets: Secrets,
+    /// Whether every value of a child's `env` is masked in what it prints outside the protocol.
+    pub hides_env: bool,
 }
 
 /// What a server turned out to speak.

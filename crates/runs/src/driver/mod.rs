@@ -6,12 +6,13 @@ mod session;
 
 use std::sync::Arc;
 
-use flowmcp_tool::Result;
+use flowmcp_tool::{Code, Error, Result};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
+use self::recorder::Recorder;
 use self::session::Session;
-use crate::{Event, Performers, Run, Standing};
+use crate::{Event, Performers, Request, Run, Standing, State};
 
 /// Gets each new event once it is written.
 pub type Observer = Arc<dyn Fn(&Event) + Send + Sync>;
@@ -41,9 +42,22 @@ impl Run {
     pub async fn drive(self, performers: Performers, drive: Drive) -> Result<Standing> {
         let standing = Session::run(&self, &performers, &drive).await;
         performers.close().await;
-        if standing.as_ref().is_ok_and(|standing| standing.state.is_final()) {
-            self.lease.discard();
+        match &standing {
+            Ok(standing) if standing.state.is_final() => self.lease.discard(),
+            Err(error) if error.code == Code::FlowUnsupported => return self.refuse(error.clone()),
+            _ => {}
         }
         standing
+    }
+
+    /// In place of `drive`, for a run that cannot be replayed. It can still be cancelled.
+    pub fn refuse(self, why: Error) -> Result<Standing> {
+        let requests = self.journal.requests(&self.summary)?;
+        let Some(Request::Cancel { by }) = requests.first() else { return Err(why) };
+        let head = self.journal.follow(&self.summary, |_| Ok(()))?;
+        let (performers, drive) = (Performers::default(), Drive::default());
+        let mut recorder = Recorder::new(&self, &performers, &drive, head);
+        recorder.add_cancellation(by);
+        recorder.stop(State::Cancelled, Default::default(), false).inspect(|_| self.lease.discard())
     }
 }

@@ -28,6 +28,10 @@ impl<'r> Recorder<'r> {
         self.events.push((event, body));
     }
 
+    pub fn add_cancellation(&mut self, by: &str) {
+        self.add(Event::new("run.cancel-requested", None, &serde_json::json!({ "by": by })));
+    }
+
     /// Gives the result back.
     pub fn add_result(&mut self, step: &str, result: Result<Json>, skipped: bool) -> Result<Json> {
         let result = result.map(|output| Finish { output, skipped });

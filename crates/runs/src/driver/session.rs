@@ -17,6 +17,7 @@ use tokio::time::Instant;
 use super::recorder::Recorder;
 use super::replay::{Replayed, replay};
 use super::{Doubt, Drive};
+use crate::mask::{HIDDEN, Mask};
 use crate::standing::Ending;
 use crate::steps::Intent;
 use crate::{Event, Performers, Request, Run, Standing, State, Step, StepContext, kinds};
@@ -30,6 +31,7 @@ pub struct Session<'r> {
     run: &'r Run,
     performers: &'r Performers,
     machine: Machine<'r>,
+    mask: Mask,
     recorder: Recorder<'r>,
     unstarted: VecDeque<Effect<'r>>,
     running: FuturesUnordered<BoxFuture<'r, (String, Result<Json>)>>,
@@ -46,11 +48,12 @@ impl<'r> Session<'r> {
         performers: &'r Performers,
         drive: &'r Drive,
     ) -> Result<Standing> {
-        let Replayed { machine, head, open } = replay(run, performers)?;
+        let Replayed { machine, head, mask, open } = replay(run, performers)?;
         let mut session = Self {
             run,
             performers,
             machine,
+            mask,
             recorder: Recorder::new(run, performers, drive, head),
             unstarted: VecDeque::new(),
             running: FuturesUnordered::new(),
@@ -110,10 +113,9 @@ impl<'r> Session<'r> {
         loop {
             if let Some(outcome) = self.machine.outcome().cloned() {
                 let state = if outcome.is_ok() { State::Completed } else { State::Failed };
-                let fault = outcome.as_ref().err().cloned();
-                let ending =
-                    Ending { content: outcome.unwrap_or_default(), fault, ..Ending::default() };
-                return self.stop(state, ending).await;
+                let fault = outcome.as_ref().err().map(|it| self.mask.hide_fault(it.clone()));
+                let content = self.mask.hide(outcome.unwrap_or_default());
+                return self.stop(state, Ending { content, fault, ..Ending::default() }).await;
             }
             if drive.stop.is_cancelled() {
                 return self.stop(State::Interrupted, Ending::default()).await;
@@ -125,7 +127,7 @@ impl<'r> Session<'r> {
             tokio::select! {
                 biased;
                 Some((id, result)) = self.running.next() => self.finish(&id, result, false),
-                Some(note) = self.notes.1.recv() => self.recorder.add(note),
+                Some(note) = self.notes.1.recv() => self.recorder.add(self.mask.hide_note(note)),
                 () = drive.stop.cancelled() => {}
                 () = tokio::time::sleep_until(next_poll) => {}
             }
@@ -152,11 +154,12 @@ impl<'r> Session<'r> {
             && let Some(effect) = self.unstarted.pop_front()
         {
             let performer = self.performers.of(effect.action);
+            self.mask.prepare(&self.run.program, &effect, performer);
             let intent = Intent {
                 kind: effect.action.kind().to_owned(),
                 name: effect.action.subject().map(str::to_owned),
                 node: effect.at.node.clone(),
-                input: performer.recorded_input(&effect),
+                input: self.mask.hide(performer.recorded_input(&effect)),
                 write: performer.is_write(&effect),
             };
             let started = Event::new(kinds::STEP_STARTED, Some(&effect.id), &intent);
@@ -184,12 +187,19 @@ impl<'r> Session<'r> {
 
     fn finish(&mut self, id: &str, result: Result<Json>, skipped: bool) {
         while let Ok(note) = self.notes.1.try_recv() {
-            self.recorder.add(note);
+            self.recorder.add(self.mask.hide_note(note));
         }
         self.writes.swap_remove(id);
         // What is too deep to be read back is recorded as the failure that it is.
         let result = result.and_then(|output| Value::check_depth_of(&output).map(|()| output));
-        self.machine.resolve(id, self.recorder.add_result(id, result, skipped));
+        let result = match result {
+            Ok(output) if self.mask.withholds_result_of(id) => {
+                self.mask.learn_values(id, [output.clone()].into_iter());
+                self.recorder.add_result(id, Ok(HIDDEN.into()), skipped).and(Ok(output))
+            }
+            _ => self.mask.reveal(self.recorder.add_result(id, self.mask.conceal(result), skipped)),
+        };
+        self.machine.resolve(id, result);
         self.unstarted.extend(self.machine.advance());
     }
 
@@ -213,7 +223,7 @@ impl<'r> Session<'r> {
     }
 
     async fn cancel(&mut self, by: &str) -> Result<Standing> {
-        self.recorder.add(Event::new("run.cancel-requested", None, &json!({ "by": by })));
+        self.recorder.add_cancellation(by);
         self.stop(State::Cancelled, Ending::default()).await
     }
 
