@@ -1,5 +1,6 @@
 //! Tests through the built binary, linked into one executable.
 
+mod agents;
 mod arguments;
 mod cache;
 mod check_companions;
@@ -21,6 +22,7 @@ mod migrate;
 mod names;
 mod network;
 mod node_flags;
+mod openapi;
 mod placeholders;
 mod private_call;
 mod requests;
