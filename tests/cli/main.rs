@@ -9,6 +9,8 @@ mod command_line;
 mod config;
 mod doctor;
 mod env;
+#[cfg(unix)]
+mod fml;
 mod groups;
 mod gtfs;
 mod hooks;

@@ -35,12 +35,22 @@ impl<'s> Script<'s> {
         Ok(Self { file: file.to_owned(), units: load::units(file, surroundings)?, surroundings })
     }
 
-    /// Each as `Concept.action`. Those of loaded files do not count.
-    pub fn public_actions(&self) -> Vec<String> {
+    /// One for each public action that a run can start in. Fails if the file has an error.
+    pub fn public_programs(&self) -> Result<Vec<Program>> {
+        let programs = self.public_actions().into_iter();
+        let programs = programs.map(|action| self.compile(Some(&action))?.into_program());
+        self.compile(None)?.into_program().and(programs.collect())
+    }
+
+    /// Each as `Model.Concept.action`. Those of loaded files do not count.
+    fn public_actions(&self) -> Vec<String> {
         let known = Declarations::of(&self.units[..]);
         let own = known.actions().filter(|action| std::ptr::eq(action.unit, &self.units[0]));
         let public = own.filter(|action| action.syntax.visibility == Visibility::Public);
-        public.map(|action| action.title.clone()).collect()
+        public
+            .filter(|action| known.takes_only_data(action))
+            .map(|action| action.path.clone())
+            .collect()
     }
 
     /// A run starts in the action if one is named; else in the top-level statements; else in the only
@@ -63,10 +73,10 @@ impl<'s> Script<'s> {
         entry?;
         let mut withheld = withhold::lift(&mut lowered);
         withheld.file = std::path::absolute(&self.file).unwrap_or_else(|_| self.file.clone());
-        withheld.action = start.map(|action| action.title.clone());
+        withheld.action = start.map(|action| action.path.clone());
         let stem = || self.file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         compiled.program = Some(Program {
-            name: withheld.action.clone().unwrap_or_else(stem),
+            name: start.map_or_else(stem, |action| action.title.clone()),
             description: start.map(|it| it.syntax.description.clone()).unwrap_or_default(),
             language: Language::Fml,
             functions: lowered.functions,
@@ -95,7 +105,7 @@ pub fn check_start(program: &Program) -> Result<()> {
 /// By any end of `Model.Concept.action` that fits only one.
 fn find<'k, 'u>(known: &'k Declarations<'u>, name: &str) -> Result<&'k lower::Behaviour<'u>> {
     let suffix = format!(".{name}");
-    let mut found: Vec<_> = known.actions().filter(|it| it.title == name).collect();
+    let mut found: Vec<_> = known.actions().filter(|it| it.path == name).collect();
     if found.is_empty() {
         found.extend(known.actions().filter(|it| format!(".{}", it.path).ends_with(&suffix)));
     }

@@ -15,7 +15,8 @@ use crate::style::{caution, dim, plain, strong, summary};
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   flowmcp flow run trip.rocketflow city=Oslo
-  flowmcp flow run trip.rocketflow '{"city": "Oslo"}' --dry-run"#)]
+  flowmcp flow run trip.rocketflow '{"city": "Oslo"}' --dry-run
+  flowmcp flow run review.fml --action CodeReview.doReview filePath=src/main.rs"#)]
 pub struct Args {
     #[command(flatten)]
     flow: FlowFile,
@@ -23,11 +24,15 @@ pub struct Args {
     /// A JSON object, @FILE or - for standard input, then any number of key=value pairs
     input: Vec<String>,
 
+    /// The action of an FML script to run [default: its top-level statements, or its only public action]
+    #[arg(long, value_name = "CONCEPT.ACTION")]
+    action: Option<String>,
+
     /// Show the steps as far as they are known, and send and record nothing
     #[arg(long)]
     dry_run: bool,
 
-    /// Give up on a step after this long [default: 30]
+    /// Give up on a step after this long [default: 30, or 60 for an MCP action]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
 }
@@ -36,7 +41,8 @@ impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
         let app = Arc::new(crate::commands::app()?);
         let input = read_arguments(&self.input)?;
-        let prepared = prepare(&app, &self.flow.file, &self.flow.options(), input, self.timeout)?;
+        let (file, action) = (&self.flow.file, self.action.as_deref());
+        let prepared = prepare(&app, file, action, &self.flow.options(), input, self.timeout)?;
         if self.dry_run {
             return Ok(output.show(block_on(prepared.rehearse())??));
         }

@@ -21,12 +21,15 @@ pub fn compile(app: &App, file: &Path, options: &CompileOptions) -> Result<Compi
 }
 
 pub(super) fn compile_in(
-    _surroundings: &dyn Surroundings,
+    surroundings: &dyn Surroundings,
     file: &Path,
     _options: &CompileOptions,
 ) -> Result<Compiled> {
+    if flowmcp_fml::is_script(file) {
+        return flowmcp_fml::Script::read(file, surroundings)?.compile(None);
+    }
     Err(Error::new(Code::FlowInvalid, format!("{} is not a flow file", file.display()))
-        .fix("A flow's name ends in .rocketflow."))
+        .fix("A flow's name ends in .rocketflow, .fml or .fmlscript."))
 }
 
 impl Surroundings for App {

@@ -4,8 +4,11 @@ pub mod agents;
 mod compile;
 mod engine;
 mod events;
+mod mcp;
+mod runnable;
 mod shelf;
 mod source;
+mod withheld;
 
 use std::sync::Arc;
 
@@ -18,6 +21,7 @@ use serde_json::Value;
 pub use self::compile::{CompileOptions, compile};
 pub(crate) use self::engine::Engine;
 use self::events::Events;
+pub(crate) use self::runnable::runnable;
 pub(crate) use self::shelf::{Address, Shelf, Shelved};
 pub(crate) use self::source::{Flows, SOURCE, content};
 use crate::{App, Home};
@@ -33,16 +37,20 @@ pub(crate) fn performers(app: &Arc<App>, terms: &Terms) -> Performers {
         Box::new(Tools::new(app.clone(), context)),
         Box::new(Events { app: app.clone(), terms: Terms::of(&terms.call_context()) }),
         Box::new(Log),
+        Box::new(mcp::McpActions::new(app, terms)),
         Box::new(agents::Requests::new(app)),
     ])
 }
 
 /// Drives a run with the settings and keys of the folder in which it was started.
-pub async fn drive(app: &Arc<App>, run: Run, drive: Drive) -> Result<Standing> {
+pub async fn drive(app: &Arc<App>, mut run: Run, drive: Drive) -> Result<Standing> {
     let app = match run.terms.cwd == app.home.cwd {
         true => app.clone(),
         false => Arc::new(app.in_folder(&run.terms.cwd)?),
     };
+    if let Err(why) = withheld::restore(&app, &mut run) {
+        return run.refuse(why);
+    }
     let performers = performers(&app, &run.terms);
     run.drive(performers, drive).await
 }

@@ -11,10 +11,11 @@ use flowmcp_tool::{Arguments, Result, ToolSpec, Watch, files};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::compile::{CompileOptions, compile, compile_in, file_names};
+use super::compile::{CompileOptions, compile_in, file_names};
+use super::runnable;
 use crate::App;
 
-const EXTENSIONS: [&str; 1] = ["rocketflow"];
+const EXTENSIONS: [&str; 2] = ["rocketflow", "fml"];
 
 pub(crate) struct Shelf {
     pub folders: Vec<PathBuf>,
@@ -25,6 +26,9 @@ pub(crate) struct Shelf {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Address {
     pub file: PathBuf,
+    /// Of a script.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub action: Option<String>,
 }
 
 /// A flow's outline: its program, compiled without the catalog, which is not there yet while it is
@@ -80,14 +84,21 @@ impl Shelf {
     }
 }
 
-/// A sub-flow has none.
+/// A sub-flow has none, and a script one for each public action.
 pub(crate) fn outlines(file: &Path, watch: &mut Watch) -> Result<Vec<Shelved>> {
     let disk = WatchedDisk(RefCell::new(watch));
+    let shelved =
+        |action, outline| Shelved { address: Address { file: file.to_owned(), action }, outline };
+    if flowmcp_fml::is_script(file) {
+        let script = flowmcp_fml::Script::read(file, &disk)?;
+        let outlines = script.public_programs()?.into_iter();
+        return Ok(outlines
+            .map(|outline| shelved(outline.withheld.action.clone(), outline))
+            .collect());
+    }
     let outline = compile_in(&disk, file, &CompileOptions::default())?.into_program()?;
     let is_main = outline.entry().role == Role::Main;
-    Ok(Vec::from_iter(
-        is_main.then(|| Shelved { address: Address { file: file.to_owned() }, outline }),
-    ))
+    Ok(Vec::from_iter(is_main.then(|| shelved(None, outline))))
 }
 
 impl Address {
@@ -99,8 +110,8 @@ impl Address {
         terms: Terms,
         trigger: &str,
     ) -> Result<NewRun> {
-        let program =
-            Arc::new(compile(app, &self.file, &CompileOptions::default())?.into_program()?);
+        let (action, options) = (self.action.as_deref(), CompileOptions::default());
+        let program = Arc::new(runnable(app, &self.file, action, &options)?);
         let terms = Terms { cwd: app.home.cwd.clone(), may_spawn: false, ..terms };
         let labels = Arguments::from_iter([("trigger".to_owned(), trigger.into())]);
         Ok(NewRun { program, input, terms, labels, ..NewRun::default() })

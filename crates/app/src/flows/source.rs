@@ -178,7 +178,11 @@ fn parameter(entry: &Function, input: &Input) -> Parameter {
             Type::Json => Kind::Object,
             Type::List(_) => Kind::Array,
         },
-        supply: input.default.as_ref().map_or(Supply::Required, |it| Supply::Default(it.to_json())),
+        supply: match &input.default {
+            None => Supply::Required,
+            Some(FlowValue::Null) => Supply::Optional,
+            Some(default) => Supply::Default(default.to_json()),
+        },
         description: input.description.clone(),
         ..Parameter::default()
     }

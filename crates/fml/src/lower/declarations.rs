@@ -88,6 +88,16 @@ impl<'u> Declarations<'u> {
         all.filter(|behaviour| behaviour.syntax.name.text != CREATE)
     }
 
+    /// Whether a run's input can hold all that the action, and the instances around it, need.
+    pub fn takes_only_data(&self, action: &Behaviour) -> bool {
+        let concepts = self.outwards(Some(action.concept));
+        let mut all = concepts.filter_map(|at| self.concepts[at].behaviour(CREATE)).chain([action]);
+        all.all(|it| {
+            let mut parameters = it.syntax.parameters.iter().zip(&it.parameters);
+            parameters.all(|(parameter, of)| of.is_data() || parameter.value.is_some())
+        })
+    }
+
     pub fn name(&self, concept: usize) -> &'u str {
         &self.concepts[concept].syntax.name.text
     }

@@ -40,11 +40,12 @@ pub struct Rehearsed {
 pub fn prepare(
     app: &Arc<App>,
     file: &Path,
+    action: Option<&str>,
     options: &CompileOptions,
     input: Arguments,
     timeout: Option<Duration>,
 ) -> Result<Prepared> {
-    let program = flows::compile(app, file, options)?.into_program()?;
+    let program = flows::runnable(app, file, action, options)?;
     let timeout = timeout.as_ref().map(Duration::as_secs_f64);
     let terms = Terms { cwd: app.home.cwd.clone(), timeout, may_spawn: true, ..Terms::default() };
     Ok(Prepared { app: app.clone(), program, input, terms })
