@@ -2,6 +2,7 @@
 
 mod catalog;
 mod contender;
+pub mod fml;
 mod generate;
 pub mod gtfs;
 pub mod launcher;

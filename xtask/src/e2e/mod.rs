@@ -3,6 +3,7 @@
 mod client_conformance;
 mod conformance;
 mod fastapi;
+mod fml;
 mod isolated;
 mod sdk_clients;
 mod server_conformance;
@@ -29,6 +30,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("filesystem-server", upstreams::filesystem),
     ("everything-server", upstreams::everything),
     ("fastapi", fastapi::run),
+    ("fml-review", fml::run),
 ];
 
 #[derive(clap::Args)]
