@@ -9,6 +9,9 @@ mod command_line;
 mod config;
 mod doctor;
 mod env;
+mod flow_check;
+mod flow_examples;
+mod flow_nodes;
 #[cfg(unix)]
 mod fml;
 mod groups;

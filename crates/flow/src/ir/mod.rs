@@ -4,6 +4,7 @@
 mod action;
 mod agent;
 mod expression;
+mod listing;
 mod mcp;
 mod statement;
 mod withheld;
