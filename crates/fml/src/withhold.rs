@@ -35,7 +35,13 @@ pub fn lift(lowered: &mut Lowered) -> Withheld {
 
     each_store(functions, &mut |(_, name), cell, expr| {
         if cells.contains(&cell) {
-            each_source(expr, &mut |source| take_literal(source, name, &mut withheld, |_| true));
+            let literal = |text: &str| {
+                Some(SecretSource::Literal {
+                    function: name.to_owned(),
+                    names: Withheld::names_in(text),
+                })
+            };
+            each_source(expr, &mut |source| take_literal(source, &mut withheld.secrets, literal));
         }
     });
     // The same value may be written again elsewhere, as in an assertion.
@@ -43,7 +49,9 @@ pub fn lift(lowered: &mut Lowered) -> Withheld {
     let values: Vec<_> = literals.flat_map(Withheld::values_in).map(str::to_owned).collect();
     let repeats = |text: &str| values.iter().any(|value| text.contains(value));
     each_store(functions, &mut |(_, name), _, expr| {
-        each_leaf(expr, &mut |leaf| take_literal(leaf, name, &mut withheld, repeats));
+        let repeat =
+            |text: &str| repeats(text).then(|| SecretSource::Repeat { function: name.to_owned() });
+        each_leaf(expr, &mut |leaf| take_literal(leaf, &mut withheld.secrets, repeat));
     });
 
     let is_secret = |function, var| cells.contains(&Cell::Variable(function, var));
@@ -67,21 +75,19 @@ fn take_key(expr: &mut Expr, keys: &[String], secrets: &mut Vec<Secret>) {
     }
 }
 
+/// Lifts the literal if `source` gives one for its text.
 fn take_literal(
     expr: &mut Expr,
-    function: &str,
-    withheld: &mut Withheld,
-    is_wanted: impl Fn(&str) -> bool,
+    secrets: &mut Vec<Secret>,
+    source: impl Fn(&str) -> Option<SecretSource>,
 ) {
     let Expr::Literal(value @ (Value::Text(_) | Value::Int(_) | Value::Double(_))) = expr else {
         return;
     };
-    let text = value.to_text();
-    if !text.is_empty() && is_wanted(&text) {
-        let (function, names) = (function.to_owned(), Withheld::names_in(&text));
-        let source = SecretSource::Literal { function, names };
-        withheld.secrets.push(Secret { source, value: Some(value.clone()) });
-        *expr = Expr::Secret(withheld.secrets.len() - 1);
+    let source = source(&value.to_text()).filter(|_| !value.to_text().is_empty());
+    if let Some(source) = source {
+        secrets.push(Secret { source, value: Some(value.clone()) });
+        *expr = Expr::Secret(secrets.len() - 1);
     }
 }
 

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-use flowmcp_flow::ir::{Program, Withheld};
+use flowmcp_flow::ir::{Program, SecretSource, Withheld};
 use flowmcp_flow::{Effect, Fault};
 use flowmcp_tool::{Arguments, Error, Result, Secrets, as_text};
 use serde_json::Value as Json;
@@ -36,7 +36,8 @@ impl Mask {
     pub fn new(run_id: &str, program: &Program, input: &Arguments) -> Self {
         let mut mask = Self { run_id: run_id.to_owned(), ..Self::default() };
         let Withheld { secrets, inputs, .. } = &program.withheld;
-        let values = secrets.iter().map(|secret| secret.value.clone().map(Json::from));
+        let secrets = secrets.iter().filter(|it| !matches!(it.source, SecretSource::Repeat { .. }));
+        let values = secrets.map(|secret| secret.value.clone().map(Json::from));
         let given = inputs.iter().map(|name| input.get(name).cloned());
         mask.learn_values("secret", values.chain(given).map(Option::unwrap_or_default));
         mask

@@ -17,6 +17,7 @@ fn every_failure_can_be_caught_and_has_its_file_and_line() {
         (&fixture, r#"MCP::CallMCPTool(tool = "unknown") in s;"#, "MCP-005"),
         (SHELL, r#"MCP::CallMCPTool(tool = "hang", timeout = 0.05) in s;"#, "CAL-004"),
         (SHELL, r#"MCP::CallMCPTool(tool = "crash") in s;"#, "MCP-004"),
+        (SHELL, r#"for (MCPProgress it : MCP::StreamMCPTool(tool = "fail") in s) { }"#, "MCP-006"),
         (SHELL, r#"s = null; MCP::ListMCPTools() in s;"#, "FLW-005"),
         (SHELL, r#"MCP::CallCatalogTool(toolName = "no_tool");"#, "CAL-002"),
     ] {

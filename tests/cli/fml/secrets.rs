@@ -73,8 +73,8 @@ fn a_setting_does_not_garble_the_data_that_a_script_carries() {
     let user = user();
     let script = connect(r#", envVars = "MODE=production,DEBUG=true""#)
         + r#"String said = MCP::CallMCPTool(tool = "echo", arguments = "{\"text\": \"production is true\"}") in s;
-        return [said.length(), said];"#;
-    assert_eq!(content(&user, &script), json!([18, "*** is true"]));
+        return [said.length(), said, "in production now"];"#;
+    assert_eq!(content(&user, &script), json!([18, "*** is true", "in *** now"]));
     assert_not_recorded(&user, "production");
 }
 

@@ -2,7 +2,11 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
+use std::sync::Arc;
 
+use flowmcp_app::flows::{self, CompileOptions};
+use flowmcp_app::{App, Home};
+use flowmcp_runs::{Drive, NewRun, Terms};
 use serde_json::{Value, json};
 
 use super::{SHELL, content, lines, user};
@@ -64,4 +68,23 @@ fn a_script_connects_by_url_with_a_header() {
     server.kill().and_then(|()| server.wait()).unwrap();
     assert_eq!(ran[0].ok()["content"], "Plain text.");
     ran[1].fails("MCP-007");
+}
+
+/// Through the library, since a read-only server does not even offer such a script.
+#[tokio::test]
+async fn a_read_only_run_calls_only_tools_that_say_they_read() {
+    let user = user();
+    user.ok(&["server", "add", "fixture", "--", fixture().to_str().unwrap()]);
+    let script = r#"MCPServer s = MCP::ConnectMCPServer(name = "fixture");
+        String said = MCP::CallMCPTool(tool = "echo", arguments = "{\"text\": \"read \"}") in s;
+        try { MCP::CallMCPTool(tool = "touch") in s; } catch (FMLError e) { return said + e.code; }"#;
+    let (file, home) =
+        (user.write("a.fml", script), Home { user: user.path(""), cwd: user.path("") });
+    let app = Arc::new(App::load(&home).unwrap());
+    let program = flows::compile(&app, &file, &CompileOptions::default()).unwrap().program.unwrap();
+    let terms = Terms { cwd: home.cwd.clone(), read_only: true, ..Terms::default() };
+    let new = NewRun { program: program.into(), terms, ..NewRun::default() };
+    let run = flows::journal(&home).unwrap().create(new).unwrap();
+    let standing = flows::drive(&app, run, Drive::default()).await.unwrap();
+    assert_eq!(standing.ending.content, "read SRV-003");
 }

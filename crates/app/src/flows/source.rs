@@ -153,6 +153,7 @@ fn tool(Shelved { address, outline }: &Shelved) -> Tool {
             .filter(|text| !text.is_empty())
             .unwrap_or_else(|| format!("Runs the flow {}", outline.name)),
         tags: vec!["flow".to_owned()],
+        keys: outline.withheld.key_names(),
         parameters,
         example: example.collect(),
         annotations: Annotations {

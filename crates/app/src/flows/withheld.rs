@@ -42,7 +42,7 @@ pub fn restore(app: &App, run: &mut Run) -> Result<()> {
 
 /// The values may have changed, as when a key is replaced, and so may the rest of the file.
 fn read_literals(app: &App, withheld: &mut Withheld) -> Result<()> {
-    let is_literal = |source: &SecretSource| matches!(source, SecretSource::Literal { .. });
+    let is_literal = |source: &SecretSource| !matches!(source, SecretSource::Key(_));
     let mut pinned: Vec<_> =
         withheld.secrets.iter_mut().filter(|it| is_literal(&it.source)).collect();
     if pinned.is_empty() {

@@ -32,6 +32,8 @@ pub struct Secret {
 pub enum SecretSource {
     /// A literal, known by its function and by the `NAME=` that it sets.
     Literal { function: String, names: Vec<String> },
+    /// A literal that is lifted only because it holds the value of another.
+    Repeat { function: String },
     /// One of the user's keys.
     Key(String),
 }
@@ -44,7 +46,7 @@ impl Withheld {
     pub fn key_names(&self) -> Vec<String> {
         let name = |secret: &Secret| match &secret.source {
             SecretSource::Key(name) => Some(name.clone()),
-            SecretSource::Literal { .. } => None,
+            _ => None,
         };
         self.secrets.iter().filter_map(name).collect()
     }

@@ -60,6 +60,10 @@ impl Body<'_> {
         if symbol == "+" && types.contains(&&Ty::Text) {
             return Ty::Text.value(self.splice(left.expr, right.expr));
         }
+        if symbol == "+" && types.contains(&&Ty::Json) && types.iter().all(|of| of.may_be_number())
+        {
+            return self.add_or_join(left, right);
+        }
         let are_numbers = types.iter().all(|of| of.may_be_number());
         let are_texts = types.iter().all(|of| matches!(of, Ty::Text | Ty::Json));
         let shared = left.of.shared_with(&right.of);
@@ -90,6 +94,21 @@ impl Body<'_> {
             );
         }
         gives.value(self.apply(op, [left.expr, right.expr]))
+    }
+
+    /// `+` on JSON joins if either side turns out to be text, which alone equals its own text.
+    fn add_or_join(&mut self, left: Typed, right: Typed) -> Typed {
+        let sides = [left, right].map(|side| Expr::read(self.hold(side)));
+        let is_text =
+            |side: Expr| self.apply(Op::Eq, [self.apply(Op::Concat, [side.clone()]), side]);
+        let condition = Box::new(self.apply(Op::Or, sides.clone().map(is_text)));
+        let otherwise = Box::new(self.apply(Op::Add, sides.clone()));
+        let [left, right] = sides;
+        Ty::Json.value(Expr::Choose {
+            condition,
+            then: Box::new(self.splice(left, right)),
+            otherwise,
+        })
     }
 
     /// One flat `Splice`, in which the literals of both sides are still at the odd positions.

@@ -26,6 +26,7 @@ fn expressions_mean_what_they_do_in_java() {
         ("String.join(\"-\", List.of(\"a\", \"b\")).replace(\"-\", \"+\")", json!("a+b")),
         ("Math.max(1, 2) + Math.abs(-3) + Math.round(2.5) + Integer.parseInt(\"4\")", json!(12)),
         (r#"parseJson("{\"a/b\": [1, {\"c\": 2}]}")["a/b"][1].c + 1"#, json!(3)),
+        (r#"parseJson("\"a\"") + parseJson("1") + 2"#, json!("a12")),
         ("json([1, 2]) + json(\"x\") + [[1], [2]]", json!("[1,2]\"x\"[[1],[2]]")),
     ] {
         assert_eq!(result(&format!("return {expression};")), wanted, "{expression}");

@@ -144,7 +144,9 @@ impl Performer for McpActions {
         let input = Input(&effect.input);
         let stream = || self.streams.get(input, "stream");
         match (kind(effect), result) {
-            (Mcp::StreamResult, _) => drop(stream().map(|it| it.recall_result(result.clone()))),
+            (Mcp::StreamResult, _) | (Mcp::NextProgress, Err(_)) => {
+                drop(stream().map(|it| it.recall_result(result.clone())))
+            }
             (_, Err(_)) => {}
             (Mcp::Connect, _) => drop(self.open_server(effect)),
             (Mcp::StreamTool, _) => drop(self.open_stream(effect)),

@@ -44,10 +44,15 @@ impl Stream {
         Ok(())
     }
 
-    /// Null once the call has ended.
+    /// Null once the call has ended, unless it failed.
     pub async fn next(&self) -> Result<Json> {
-        if lock(&self.result).is_some() {
-            return Ok(Json::Null);
+        let end = || {
+            lock(&self.result)
+                .as_ref()
+                .map(|it| it.as_ref().map(|_| Json::Null).map_err(Error::clone))
+        };
+        if let Some(end) = end() {
+            return end;
         }
         if self.feed.lock().await.is_none() {
             self.start_again().await?;
@@ -68,7 +73,7 @@ impl Stream {
                 }
             }
         }
-        Ok(Json::Null)
+        end().unwrap_or(Ok(Json::Null))
     }
 
     pub async fn result(&self) -> Result<Json> {
