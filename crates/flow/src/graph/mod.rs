@@ -129,6 +129,7 @@ fn program(project: &Project, checked: &[Checked]) -> Program {
     let flows = checked.iter().map(|file| lower::function(&file.graph, &file.structure));
     let agents = project.agents.iter().enumerate().map(|(at, it)| agent::function(it, at));
     Program {
+        withheld: Default::default(),
         name: project.files[0].name(),
         description: project.files[0].document.description.clone(),
         language: Language::Graph,
