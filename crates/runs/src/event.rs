@@ -13,6 +13,8 @@ pub mod kinds {
     pub const RUN_RESUMED: &str = "run.resumed";
     pub const STEP_STARTED: &str = "step.started";
     pub const STEP_FINISHED: &str = "step.finished";
+    /// A person said that a write in doubt did not happen, so it may start again.
+    pub const STEP_WITHDRAWN: &str = "step.withdrawn";
     pub const STEP_FAILED: &str = "step.failed";
 }
 

@@ -105,12 +105,14 @@ impl Standing {
         let id = &self.run_id;
         let doubts: Vec<_> = self.ending.in_doubt.iter().map(Step::title).collect();
         let doubt = format!("{} may or may not have taken effect", doubts.join(", "));
+        let one_by_one =
+            if doubts.len() > 1 { ". Add --step STEP to settle one at a time." } else { "" };
         Some(match self.state {
             State::Running | State::Waiting | State::Completed => return None,
             State::Failed => self.ending.fault.clone()?.into(),
             State::InDoubt => Error::new(Code::RunInDoubt, format!("The run is in doubt: {doubt}"))
                 .fix(format!(
-                    "Find out which. If it did not: flowmcp runs resume {id} --retry. If it did: flowmcp runs resume {id} --skip"
+                    "Find out which. If it did not: flowmcp runs resume {id} --retry. If it did: flowmcp runs resume {id} --skip{one_by_one}"
                 )),
             State::Cancelled if doubts.is_empty() => {
                 Error::new(Code::RunCancelled, "The run was cancelled")

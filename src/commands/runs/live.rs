@@ -32,7 +32,7 @@ pub fn drive<F: Future<Output = Result<Ran>>>(
     let progress = Arc::new(Progress::new());
     let shown = progress.clone();
     let observer: Option<Observer> = Some(Arc::new(move |event| shown.show(event)));
-    let drive = Drive { observer, stop: app.stop_signal(), doubt: None };
+    let drive = Drive { observer, stop: app.stop_signal(), ..Drive::default() };
     block_on(async {
         let (mut signals, stop) = (Signals::new()?, drive.stop.clone());
         tokio::spawn(async move {

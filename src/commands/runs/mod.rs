@@ -82,11 +82,14 @@ pub enum Command {
         /// The run's id
         id: String,
         /// Send the writes that are in doubt again
-        #[arg(long, conflicts_with = "skip")]
+        #[arg(long, group = "doubt")]
         retry: bool,
         /// Go on without the writes that are in doubt, as if each had returned null
-        #[arg(long)]
+        #[arg(long, group = "doubt")]
         skip: bool,
+        /// Retry or skip only this one of the writes in doubt (repeatable)
+        #[arg(long, requires = "doubt")]
+        step: Vec<String>,
     },
     /// Approve what a run waits for, and go on with it
     Approve(Verdict),
@@ -146,10 +149,12 @@ impl Command {
                 output.show(save(export(home, &id)?, &file)?)
             }
             Self::Verify { subject, head } => output.show(verify(home, &subject, head.as_deref())?),
-            Self::Resume { id, retry, skip } => {
+            Self::Resume { id, retry, skip, step } => {
                 let (app, doubt) =
                     (app()?, retry.then_some(Doubt::Retry).or(skip.then_some(Doubt::Skip)));
-                drive(&app, output, |drive| resume(&app, &id, Drive { doubt, ..drive }))?
+                drive(&app, output, |drive| {
+                    resume(&app, &id, Drive { doubt, doubted_steps: step, ..drive })
+                })?
             }
             Self::Approve(verdict) => verdict.run(true, output)?,
             Self::Reject(verdict) => verdict.run(false, output)?,

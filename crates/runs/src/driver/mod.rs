@@ -7,7 +7,6 @@ mod session;
 use std::sync::Arc;
 
 use flowmcp_tool::Result;
-use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use self::session::Session;
@@ -17,8 +16,7 @@ use crate::{Event, Performers, Run, Standing};
 pub type Observer = Arc<dyn Fn(&Event) + Send + Sync>;
 
 /// What to do with writes that were begun and have no result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Doubt {
     Retry,
     /// Go on as if each had returned null.
@@ -28,6 +26,8 @@ pub enum Doubt {
 #[derive(Clone, Default)]
 pub struct Drive {
     pub doubt: Option<Doubt>,
+    /// The steps that `doubt` is about, or none for all that are in doubt.
+    pub doubted_steps: Vec<String>,
     /// Sets the run aside as interrupted.
     pub stop: CancellationToken,
     pub observer: Option<Observer>,

@@ -31,9 +31,9 @@ pub fn replay<'r>(run: &'r Run, performers: &Performers) -> Result<Replayed<'r>>
         let stray =
             |seq| altered(format!("event {seq} is about {step}, which the flow did not ask for"));
         let result = match &*event.kind {
-            kinds::STEP_STARTED => {
+            kinds::STEP_STARTED | kinds::STEP_WITHDRAWN => {
                 let (_, started) = open.get_mut(&step).ok_or_else(|| stray(event.seq))?;
-                *started = Some(event);
+                *started = (event.kind == kinds::STEP_STARTED).then_some(event);
                 return Ok(());
             }
             kinds::STEP_FINISHED => Ok(event.read::<Finish>()?.output),

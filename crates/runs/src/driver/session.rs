@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use flowmcp_flow::ir::Action;
 use flowmcp_flow::{Effect, Machine, Value};
-use flowmcp_tool::Result;
+use flowmcp_tool::{Code, Error, Result};
 use futures_util::future::BoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
@@ -59,21 +59,21 @@ impl<'r> Session<'r> {
             notes: unbounded_channel(),
             has_written: false,
         };
+        let mut doubted = IndexMap::new();
         for (id, (effect, started)) in open {
             match started {
                 Some(event) if *effect.action == Action::Approval => {
                     session.approvals.insert(id, event);
                 }
-                Some(event)
-                    if drive.doubt != Some(Doubt::Retry) && event.read::<Intent>()?.write =>
-                {
-                    session.writes.insert(id, event);
+                Some(event) if event.read::<Intent>()?.write => {
+                    session.writes.insert(id.clone(), event);
+                    doubted.insert(id, effect);
                 }
                 _ => session.unstarted.push_back(effect),
             }
         }
         if !run.is_new
-            && let Some(standing) = session.take_up(drive.doubt).await?
+            && let Some(standing) = session.take_up(drive, doubted).await?
         {
             return Ok(standing);
         }
@@ -81,28 +81,54 @@ impl<'r> Session<'r> {
     }
 
     /// Gives a standing if the run cannot go on.
-    async fn take_up(&mut self, doubt: Option<Doubt>) -> Result<Option<Standing>> {
+    async fn take_up(
+        &mut self,
+        drive: &Drive,
+        doubted: IndexMap<String, Effect<'r>>,
+    ) -> Result<Option<Standing>> {
         let Run { journal, summary, .. } = self.run;
         let requests = journal.requests(summary)?;
         if let Some(Request::Cancel { by }) = requests.first() {
             return self.cancel(by).await.map(Some);
         }
-        let is_in_doubt = !self.writes.is_empty() && doubt.is_none();
         let is_decided = requests.iter().any(|request| self.is_awaited(request));
-        match summary.state {
-            State::Waiting if !is_decided => return journal.standing(&summary.run_id).map(Some),
-            State::InDoubt if is_in_doubt => return journal.standing(&summary.run_id).map(Some),
-            _ if is_in_doubt => {
-                return self.stop(State::InDoubt, Ending::default()).await.map(Some);
+        match (summary.state, drive.doubt) {
+            (State::Waiting, _) if !is_decided => {
+                return journal.standing(&summary.run_id).map(Some);
             }
-            _ => {}
+            (State::InDoubt, None) => return journal.standing(&summary.run_id).map(Some),
+            (_, Some(doubt)) => self.settle(doubted, doubt, &drive.doubted_steps)?,
+            (_, None) => {}
         }
-        self.recorder.add(Event::new(kinds::RUN_RESUMED, None, &json!({ "inDoubt": doubt })));
-        for id in std::mem::take(&mut self.writes).keys() {
-            self.finish(id, Ok(Json::Null), true);
+        if !self.writes.is_empty() {
+            return self.stop(State::InDoubt, Ending::default()).await.map(Some);
         }
+        self.recorder.add(Event::new(kinds::RUN_RESUMED, None, &json!({})));
         self.recorder.commit(Some(State::Running), false)?;
         self.obey(requests).await
+    }
+
+    fn settle(
+        &mut self,
+        mut doubted: IndexMap<String, Effect<'r>>,
+        doubt: Doubt,
+        only: &[String],
+    ) -> Result<()> {
+        if let Some(stray) = only.iter().find(|step| !doubted.contains_key(*step)) {
+            return Err(Error::new(Code::RunState, format!("The step {stray} is not in doubt")));
+        }
+        doubted.retain(|id, _| only.is_empty() || only.contains(id));
+        for (id, effect) in doubted {
+            match doubt {
+                Doubt::Skip => self.finish(&id, Ok(Json::Null), true),
+                Doubt::Retry => {
+                    self.writes.swap_remove(&id);
+                    self.recorder.add(Event::new(kinds::STEP_WITHDRAWN, Some(&id), &json!({})));
+                    self.unstarted.push_back(effect);
+                }
+            }
+        }
+        Ok(())
     }
 
     async fn work(&mut self, drive: &Drive) -> Result<Standing> {
