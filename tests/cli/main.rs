@@ -26,6 +26,8 @@ mod private_call;
 mod requests;
 mod resources;
 mod responses;
+#[cfg(unix)]
+mod runs;
 mod sandbox;
 mod schema_check;
 mod schema_new;

@@ -3,10 +3,10 @@
 mod catalog;
 mod edits;
 mod http;
-mod peers;
+pub mod peers;
 mod prompts;
 mod relay;
 mod resources;
 mod stdio;
 mod translation;
-mod web;
+pub mod web;
