@@ -17,6 +17,8 @@ use clap::Parser;
 enum Task {
     /// Measure the time and memory of search, list and call, optionally beside another program
     Bench(bench::Args),
+    /// Measure durable steps beside LangGraph, long runs, and checking a large graph
+    BenchFlow(bench::flow::Args),
     /// Measure the conversion of a GTFS feed beside npm gtfs, and the tools on its database
     BenchGtfs(bench::gtfs::Args),
     /// Measure flowmcp as an MCP gateway, client and server, beside supergateway and mcporter
@@ -30,6 +32,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::BenchFlow(args) => bench::flow::run(&args),
         Task::BenchGtfs(args) => bench::gtfs::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),
         Task::E2e(args) => e2e::run(&args),

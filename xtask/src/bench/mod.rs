@@ -2,6 +2,7 @@
 
 mod catalog;
 mod contender;
+pub mod flow;
 mod generate;
 pub mod gtfs;
 pub mod launcher;

@@ -110,7 +110,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// A Markdown table, whose first row is its headings.
-fn table(rows: &[String]) -> String {
+pub fn table(rows: &[String]) -> String {
     let figures = rows[0].matches('|').count();
     let rest: String = rows[1..].iter().map(|row| format!("| {row} |\n")).collect();
     format!("| {} |\n|---|{}\n{rest}", rows[0], "--:|".repeat(figures))
