@@ -18,6 +18,7 @@ mod list;
 mod lists;
 mod migrate;
 mod migrate_config;
+mod openapi;
 mod private;
 mod prompt;
 mod resource;
@@ -67,6 +68,8 @@ pub enum Command {
     Folder(folder::Command),
     #[command(subcommand)]
     Server(server::Command),
+    #[command(subcommand)]
+    Openapi(openapi::Command),
     #[command(subcommand)]
     Gtfs(gtfs::Command),
     #[command(subcommand)]
@@ -128,6 +131,7 @@ impl Command {
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),
+            Self::Openapi(command) => command.run(output),
             Self::Gtfs(command) => command.run(output),
             Self::Cache(command) => command.run(output),
             Self::Schema(command) => command.run(output),

@@ -1,5 +1,6 @@
 //! Tests through the built binary, linked into one executable.
 
+mod agents;
 mod arguments;
 mod cache;
 mod check_companions;
@@ -8,6 +9,9 @@ mod command_line;
 mod config;
 mod doctor;
 mod env;
+mod flow_check;
+mod flow_examples;
+mod flow_nodes;
 mod groups;
 mod gtfs;
 mod hooks;
@@ -21,6 +25,7 @@ mod migrate;
 mod names;
 mod network;
 mod node_flags;
+mod openapi;
 mod placeholders;
 mod private_call;
 mod requests;

@@ -2,9 +2,9 @@
 
 mod demo;
 mod fixture;
+mod graph;
 mod inspect;
 mod launch;
-mod mock;
 mod schema;
 mod shop;
 mod tls;
@@ -14,8 +14,9 @@ pub use demo::{
     Demo, KEY, SCHEMA_FILE, answering, cached, hooks, keyed, only, request, valued, with,
 };
 pub use fixture::fixture;
+pub use graph::Graph;
 pub use inspect::{each, files_under, mentions, names};
-pub use mock::{Mock, Reply, Request};
+pub use mock_servers::{Mock, Reply, Request};
 pub use schema::{get, param, schema};
 pub use shop::column;
 pub use tls::Tls;

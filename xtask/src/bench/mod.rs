@@ -8,6 +8,7 @@ pub mod gtfs;
 pub mod launcher;
 pub mod mcp;
 mod mock;
+pub mod openapi;
 mod report;
 mod scenario;
 mod words;

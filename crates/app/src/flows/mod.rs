@@ -1,5 +1,6 @@
 //! Wiring for flows: from a file to a program, and from a run to what performs its effects.
 
+pub mod agents;
 mod compile;
 mod engine;
 mod events;
@@ -15,6 +16,7 @@ use flowmcp_tool::{Arguments, CallContext, Code, Error, Result, ToolCaller, Tool
 use serde_json::Value;
 
 pub use self::compile::{CompileOptions, compile};
+pub(crate) use self::compile::{is_graph, source};
 pub(crate) use self::engine::Engine;
 use self::events::Events;
 pub(crate) use self::shelf::{Address, Shelf, Shelved};
@@ -32,6 +34,7 @@ pub(crate) fn performers(app: &Arc<App>, terms: &Terms) -> Performers {
         Box::new(Tools::new(app.clone(), context)),
         Box::new(Events { app: app.clone(), terms: Terms::of(&terms.call_context()) }),
         Box::new(Log),
+        Box::new(agents::Requests::new(app)),
     ])
 }
 

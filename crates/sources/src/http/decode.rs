@@ -81,7 +81,9 @@ fn failure(response: &Response, body: &str, secrets: &Secrets) -> Error {
     let messages =
         [status, excerpt(body, secrets)].into_iter().filter(|message| !message.is_empty());
     let error = Error::several(Code::HttpStatus, messages.collect());
-    let keys: Vec<_> = secrets.iter().map(|(name, _)| name).collect();
+    // What is derived from a key is secret too, but has no name.
+    let keys: Vec<_> =
+        secrets.iter().map(|(name, _)| name).filter(|name| !name.is_empty()).collect();
     match (response.status, retry_after(response)) {
         (_, Some(wait)) => {
             error.fix(format!("The server asks for a wait of {} s (Retry-After).", wait.as_secs()))
@@ -98,7 +100,7 @@ fn failure(response: &Response, body: &str, secrets: &Secrets) -> Error {
 }
 
 /// Redacts before cutting, since half a key would no longer be recognised.
-fn excerpt(body: &str, secrets: &Secrets) -> String {
+pub fn excerpt(body: &str, secrets: &Secrets) -> String {
     // Reading JSON first undoes escapes that could hide a key.
     let body =
         serde_json::from_str(body).map_or(Cow::Borrowed(body), |json| Cow::Owned(as_text(&json)));
