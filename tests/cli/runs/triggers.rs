@@ -104,7 +104,7 @@ fn routines_fire_once_however_many_servers_there_are() {
     };
     user.shelve("cron", &routine("cron", json!({"cron": "* * * * * *"})));
     user.shelve("rate", &routine("rate", json!({"fixedRate": 200})));
-    user.shelve("once", &routine("once", json!({"fixedRate": 4_000_000_000_000_u64})));
+    user.shelve("once", &routine("once", json!({"fixedRate": 30_000_000_000_u64})));
     let count = |key: &str| targets(&api).iter().filter(|target| target.ends_with(key)).count();
     let started = std::time::Instant::now();
     let servers = [(); 2].map(|()| Web::start(&user, &["--no-auth"]));
