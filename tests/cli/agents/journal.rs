@@ -31,7 +31,7 @@ fn a_killed_agent_goes_on_where_it_was() {
     });
     let (api, desk) = with_api(Mock::ok(), model);
     let mut child = desk.user.command(&RUN).stdout(Stdio::null()).spawn().unwrap();
-    let has_arrived = arrival.recv_timeout(Duration::from_secs(50));
+    let has_arrived = arrival.recv_timeout(Duration::from_secs(25));
     child.kill().and_then(|()| child.wait()).unwrap();
     has_arrived.unwrap();
 

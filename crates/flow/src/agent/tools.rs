@@ -70,6 +70,9 @@ fn from_catalog(
         let fix = nearest_file(address, &folders.tools, surroundings).or(error.fix.clone());
         Error { message, fix, ..error }
     })?;
+    if let Some(defect) = spec.defect {
+        return Err(defect.within(address));
+    }
     let plain = |c: char| if c.is_ascii_alphanumeric() { c } else { '_' };
     Ok(AgentTool {
         name: address.chars().map(plain).take(LONGEST_NAME).collect(),
