@@ -1,7 +1,5 @@
 //! The handles that each node has, from the description of its type and from its data.
 
-use flowmcp_tool::nearest;
-
 use super::describe::{Carries, Family, HandleRule, NodeKind, OPERATORS, Operator};
 use super::model::{Face, Graph, Handle};
 use super::parse::{Node, Port};
@@ -69,7 +67,7 @@ fn members(
         ports.iter().map(handle).collect()
     };
     let of_subflow = |kind| {
-        let (_, boundary) = graph.subflow(at)?.all(kind).next()?;
+        let boundary = graph.subflow(at)?.first(kind)?;
         (!boundary.is_flawed).then(|| ports(&boundary.ports))
     };
     let plain = |name: &str| (name.to_owned(), rule.handle(None));
@@ -169,10 +167,8 @@ fn declare_variables(graph: &mut Graph, findings: &mut Findings) {
     for (name, node) in &uses {
         graph.variables.entry(name).or_insert(Type::Json);
         if !written.contains(name) {
-            let fix = match nearest(name, written.iter().copied().take(200)) {
-                Some(near) => format!("Did you mean \"{near}\"?"),
-                None => "Write it first. An input is read from the handle of its node.".to_owned(),
-            };
+            let usual = "Write it first. An input is read from the handle of its node.";
+            let fix = findings.guess(name, written.iter().copied()).unwrap_or(usual.to_owned());
             let message = format!("the variable \"{name}\" is read, but never written");
             findings.add(rules::NEVER_WRITTEN, node.spot_of("name"), message, fix);
         }

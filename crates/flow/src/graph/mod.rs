@@ -93,7 +93,7 @@ pub fn inspect(
         project::load(file, text, options, surroundings);
     let files = project.files.iter().zip(&mut findings);
     let checked: Vec<_> = files.map(|(file, findings)| check(&project, file, findings)).collect();
-    findings.iter_mut().for_each(|file| file.found.sort_by_key(|found| found.span.start));
+    findings.iter_mut().for_each(Findings::sort);
     let diagnostics: Vec<_> =
         findings.into_iter().flat_map(|file| file.found).chain(elsewhere).collect();
     let is_sound = diagnostics.iter().all(|found| found.severity != Severity::Error);

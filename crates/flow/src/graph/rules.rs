@@ -100,18 +100,41 @@ impl Findings {
         });
     }
 
-    /// A fix that offers the name that was probably meant, or else lists the names.
-    pub fn choices<'a>(&self, given: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-        // Each guess reads every name, which a file with thousands of faults cannot afford.
-        const GUESSES: usize = 50;
-        const SHOWN: usize = 30;
-        let most = if self.found.len() < GUESSES { usize::MAX } else { SHOWN + 1 };
-        let names: Vec<_> = names.into_iter().take(most).collect();
-        match nearest(given, names.iter().copied()) {
-            Some(near) if names.len() < most => format!("Did you mean \"{near}\"?"),
-            _ if names.is_empty() => "There is none to choose from, so remove it.".to_owned(),
-            _ if names.len() > SHOWN => format!("Use one of: {}, …", names[..SHOWN].join(", ")),
-            _ => format!("Use one of: {}.", names.join(", ")),
-        }
+    /// By position. Faults of order come last, since a broken edge is often their cause.
+    pub fn sort(&mut self) {
+        self.found.sort_by_key(|found| (found.rule.starts_with("GRF3"), found.span.start));
+    }
+
+    /// A fix that offers the name that was probably meant.
+    pub fn guess<'a>(
+        &self,
+        given: &str,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Option<String> {
+        self.nearest(given, names).map(|near| format!("Did you mean \"{near}\"?"))
+    }
+
+    /// Each search reads every name, which a file with thousands of faults cannot afford.
+    pub fn nearest<'a>(
+        &self,
+        given: &str,
+        names: impl IntoIterator<Item = &'a str>,
+    ) -> Option<&'a str> {
+        const SEARCHES: usize = 30;
+        (self.found.len() < SEARCHES).then(|| nearest(given, names))?
+    }
+
+    /// A guess, or else a list of the names.
+    pub fn choices<'a>(&self, given: &str, names: impl Iterator<Item = &'a str> + Clone) -> String {
+        self.guess(given, names.clone()).unwrap_or_else(|| one_of(names))
+    }
+}
+
+pub(crate) fn one_of<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 30;
+    match &names.take(SHOWN + 1).collect::<Vec<_>>()[..] {
+        [] => "There is none to choose from, so remove it.".to_owned(),
+        many if many.len() > SHOWN => format!("Use one of: {}, …", many[..SHOWN].join(", ")),
+        all => format!("Use one of: {}.", all.join(", ")),
     }
 }

@@ -69,7 +69,8 @@ pub fn check(graph: &Graph, at: usize, findings: &mut Findings) {
             }
             None if is_open(spec) => {}
             None => {
-                let fix = findings.choices(name, spec.inputs().map(|input| input.name.as_str()));
+                let names: Vec<_> = spec.inputs().map(|input| input.name.as_str()).collect();
+                let fix = findings.choices(name, names.into_iter());
                 let message = format!("the tool has no parameter \"{name}\"");
                 findings.add(rules::ARGUMENT, spot, message, fix);
             }

@@ -96,9 +96,9 @@ fn end(
         // The prefix that all share would make any handle look like a slip for any other.
         let prefix = prefixes.into_iter().find(|prefix| id.starts_with(prefix)).unwrap_or_default();
         let names = offered.iter().filter_map(|it| it.strip_prefix(prefix));
-        let fix = match flowmcp_tool::nearest(&id[prefix.len()..], names) {
+        let fix = match findings.nearest(&id[prefix.len()..], names) {
             Some(near) if !prefix.is_empty() => format!("Did you mean \"{prefix}{near}\"?"),
-            _ => findings.choices("", offered),
+            _ => rules::one_of(offered.into_iter()),
         };
         findings.add(rules::HANDLE, spot, format!("\"{}\" has no {noun} {id}", node.text), fix);
     } else {

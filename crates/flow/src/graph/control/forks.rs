@@ -3,8 +3,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::dominators::dominator_at;
 use super::jumps::{Branch, Enclosure, Region};
-use super::paths::{Out, dominator_at};
+use super::paths::Out;
 use super::structure::{Next, Place, Writer};
 use super::{Block, Shape, Step};
 use crate::graph::describe::NodeKind;

@@ -101,7 +101,7 @@ impl Writer<'_> {
         if goals.len() > 1 {
             self.report_tangle(node);
         }
-        let slot = points[goal].dominator;
+        let slot = points[goal].lifted_to.unwrap_or(points[goal].dominator);
         match self.rows.get(&slot).filter(|_| points[slot].meetings.last() != Some(&goal)) {
             Some(&end) => {
                 self.arrived.insert(goal);
@@ -120,12 +120,12 @@ impl Writer<'_> {
         for region in self.regions.iter_mut().rev() {
             match &mut region.kind {
                 Enclosure::Each => {
-                    let (end, message) =
-                        (region.end, "one item of a parallel loop cannot end the flow");
+                    let message = "one item of a parallel loop cannot end the flow";
                     let fix =
                         "Lead the path to the listCompletableNode, and end the flow after it.";
                     self.report(rules::LEAVES_BODY, node, message, fix);
-                    return self.leave(node, end, place, out);
+                    out.push(Step { node, shape: Shape::Return });
+                    return false;
                 }
                 // It has nothing to return, so it ends only its own branch.
                 Enclosure::Branch(branch)
@@ -186,7 +186,7 @@ impl Writer<'_> {
     /// Parallel branches meet at an allOfNode, and the arms of a choice at any other node.
     pub fn check_meeting(&mut self, at: usize) {
         let point = &self.points[at];
-        if !point.is_meeting() {
+        if point.sources.len() < 2 {
             return;
         }
         let is_join = self.points[point.dominator].is_fork;

@@ -1,5 +1,6 @@
 //! From exec edges to nested blocks, and the rules that depend on the order of nodes.
 
+mod dominators;
 mod forks;
 mod jumps;
 mod paths;
@@ -59,6 +60,8 @@ pub struct Structure {
     pub body: Block,
     /// The slots that an `IfNoted` asks for.
     pub asked_slots: HashSet<usize>,
+    /// For each node, whether it can run.
+    reached: Vec<bool>,
 }
 
 pub fn check(graph: &Graph, findings: &mut Findings) -> Structure {
@@ -67,8 +70,8 @@ pub fn check(graph: &Graph, findings: &mut Findings) -> Structure {
     let Some(structure) = structure::build(graph, &points, findings) else {
         return Structure::default();
     };
-    let reached = reads::check(graph, &structure.body, findings);
-    report_unreached(graph, &reached, findings);
+    reads::check(graph, &structure.body, findings);
+    report_unreached(graph, &structure.reached, findings);
     structure
 }
 

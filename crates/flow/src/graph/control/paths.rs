@@ -1,9 +1,10 @@
-//! The exec edges as an acyclic graph of points, with its dominator tree.
+//! The exec edges as an acyclic graph of points.
 
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
+use super::dominators;
 use crate::graph::describe::NodeKind;
 use crate::graph::model::{EXEC_OUT, Graph, Wire};
 use crate::graph::rules::{self, Findings};
@@ -23,13 +24,15 @@ pub struct Point {
     pub dominator: usize,
     pub depth: usize,
     /// A farther dominator, for climbing the tree in logarithmic time.
-    leap: usize,
+    pub leap: usize,
     /// The points where paths that part here meet again, in order.
     pub meetings: Vec<usize>,
     /// How many points it dominates.
     pub weight: usize,
     /// The least depth of the dominator of any point that those lead to.
     pub escape: usize,
+    /// The point whose last meeting it is made, though only one edge leads to it.
+    pub lifted_to: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +47,7 @@ pub struct Out {
 
 impl Point {
     pub fn is_meeting(&self) -> bool {
-        self.sources.len() > 1
+        self.sources.len() > 1 || self.lifted_to.is_some()
     }
 }
 
@@ -90,7 +93,8 @@ pub fn trace(graph: &Graph, entry: usize, findings: &mut Findings) -> Vec<Point>
         .for_each(|to| *to = last - *to);
 
     pair_collectors(graph, &mut points, findings);
-    find_dominators(&mut points);
+    dominators::find(&mut points);
+    dominators::lift_sequels(graph, &mut points);
     points
 }
 
@@ -139,55 +143,4 @@ fn pair_collectors(graph: &Graph, points: &mut [Point], findings: &mut Findings)
             findings.add(rules::COLLECTOR, node.spot(), message, fix);
         }
     }
-}
-
-fn find_dominators(points: &mut [Point]) {
-    for at in 0..points.len() {
-        let common =
-            points[at].sources.iter().copied().reduce(|a, b| common_dominator(points, a, b));
-        if let Some(dominator) = common {
-            let (above, far) = (&points[dominator], &points[points[dominator].leap]);
-            let is_even = above.depth - far.depth == far.depth - points[far.leap].depth;
-            let (depth, leap) = (above.depth + 1, if is_even { far.leap } else { dominator });
-            (points[at].dominator, points[at].depth, points[at].leap) = (dominator, depth, leap);
-            if points[at].is_meeting() {
-                points[dominator].meetings.push(at);
-            }
-        }
-        for out in 0..points[at].outs.len() {
-            if let Some(to) = points[at].outs[out].to {
-                points[to].sources.push(at);
-            }
-        }
-        (points[at].weight, points[at].escape) = (1, usize::MAX);
-    }
-    for at in (1..points.len()).rev() {
-        let depths = points[at].outs.iter().flat_map(|out| out.to).map(|to| points[to].depth - 1);
-        let escape = depths.fold(points[at].escape, usize::min);
-        let (weight, dominator) = (points[at].weight, points[at].dominator);
-        points[at].escape = escape;
-        points[dominator].weight += weight;
-        points[dominator].escape = points[dominator].escape.min(escape);
-    }
-}
-
-/// The dominator of a point at this depth, or the point itself.
-pub fn dominator_at(points: &[Point], mut at: usize, depth: usize) -> usize {
-    while points[at].depth > depth {
-        let Point { leap, dominator, .. } = points[at];
-        at = if points[leap].depth < depth { dominator } else { leap };
-    }
-    at
-}
-
-fn common_dominator(points: &[Point], a: usize, b: usize) -> usize {
-    let depth = points[a].depth.min(points[b].depth);
-    let (mut a, mut b) = (dominator_at(points, a, depth), dominator_at(points, b, depth));
-    while a != b {
-        (a, b) = match points[a].leap == points[b].leap {
-            true => (points[a].dominator, points[b].dominator),
-            false => (points[a].leap, points[b].leap),
-        };
-    }
-    a
 }

@@ -18,7 +18,6 @@ type Writes<'a> = BTreeMap<Option<&'a str>, usize>;
 struct Walk<'a> {
     graph: &'a Graph<'a>,
     findings: &'a mut Findings,
-    reached: Vec<bool>,
     is_pure: Vec<bool>,
     /// For each pure node, what is known wherever it is evaluated.
     at_use: Vec<Known>,
@@ -31,13 +30,11 @@ struct Walk<'a> {
     item_writes: Vec<(usize, Writes<'a>)>,
 }
 
-/// Says for each node whether it can run.
-pub fn check<'a>(graph: &'a Graph, body: &Block, findings: &'a mut Findings) -> Vec<bool> {
+pub fn check<'a>(graph: &'a Graph, body: &Block, findings: &'a mut Findings) {
     let count = graph.nodes.len();
     let mut walk = Walk {
         graph,
         findings,
-        reached: vec![false; count],
         is_pure: graph.faces.iter().map(|face| face.is_pure()).collect(),
         at_use: vec![None; count],
         at_access: HashMap::new(),
@@ -53,7 +50,6 @@ pub fn check<'a>(graph: &'a Graph, body: &Block, findings: &'a mut Findings) -> 
         }
     }
     walk.check_item_writes();
-    walk.reached
 }
 
 /// What is known after either of two ways.
@@ -189,7 +185,6 @@ impl<'a> Walk<'a> {
     }
 
     fn run(&mut self, node: usize, known: &BitSet) {
-        self.reached[node] = true;
         self.read(node, known);
         if let Some(name) = self.variable(node) {
             self.writes.entry(Some(name)).or_insert(node);

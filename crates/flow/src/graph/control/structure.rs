@@ -33,6 +33,7 @@ pub struct Writer<'a> {
     /// The meetings to which a parallel branch leads.
     pub joined: HashSet<usize>,
     pub asked_slots: HashSet<usize>,
+    reached: Vec<bool>,
     is_too_deep: bool,
 }
 
@@ -70,11 +71,13 @@ pub fn build<'a>(
         rows: HashMap::new(),
         joined: HashSet::new(),
         asked_slots: HashSet::new(),
+        reached: vec![false; graph.nodes.len()],
         is_too_deep: false,
     };
     let mut body = Block::new();
     writer.write(Next::At(0), Place { follow: END, depth: 0 }, &mut body);
-    (!writer.is_too_deep).then_some(Structure { body, asked_slots: writer.asked_slots })
+    let Writer { asked_slots, reached, is_too_deep, .. } = writer;
+    (!is_too_deep).then_some(Structure { body, asked_slots, reached })
 }
 
 impl Place {
@@ -152,6 +155,7 @@ impl Writer<'_> {
     fn point(&mut self, at: usize, place: Place, out: &mut Block) -> Next {
         let Point { node, ref outs, collector, .. } = self.points[at];
         let step = |shape| Step { node, shape };
+        self.reached[node] = true;
         self.check_meeting(at);
         match (self.graph.nodes[node].kind, &outs[..]) {
             (Some(NodeKind::End | NodeKind::Output), _) => Next::Stop(self.end(node, place, out)),

@@ -4,7 +4,7 @@ use super::Carries::{self, Boolean, Exec, Int, Json, Varies};
 use super::{Family, Field, HandleRule, NodeType, Shape, When};
 use crate::limits::BRANCHES;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum NodeKind {
     Start,
     End,

@@ -26,6 +26,8 @@ pub struct Document {
     /// The position of each node, by its id.
     pub ids: HashMap<String, usize>,
     pub edges: Vec<Edge>,
+    /// The position of the first node of each kind.
+    firsts: HashMap<NodeKind, usize>,
 }
 
 #[derive(Default)]
@@ -100,9 +102,13 @@ impl Document {
         if self.is_sub { NodeKind::Input } else { NodeKind::Start }
     }
 
+    pub fn first(&self, kind: NodeKind) -> Option<&Node> {
+        self.firsts.get(&kind).map(|at| &self.nodes[*at])
+    }
+
     /// The ports of the first node of this kind.
     pub fn ports(&self, kind: NodeKind) -> &[Port] {
-        self.all(kind).next().map_or(&[], |(_, node)| &node.ports)
+        self.first(kind).map_or(&[], |node| &node.ports)
     }
 }
 
@@ -137,7 +143,7 @@ impl Reader<'_> {
         nodes.into_iter().for_each(|part| _ = self.node(part));
         self.document.edges = edges.into_iter().filter_map(|part| self.edge(part)).collect();
 
-        let has = |kind| self.document.all(kind).next().is_some();
+        let has = |kind| self.document.first(kind).is_some();
         let looks_sub = has(NodeKind::Input) && !has(NodeKind::Start);
         self.document.is_sub = match self.optional(&members, "type") {
             Some(word) if word.text.eq_ignore_ascii_case("main") => false,
@@ -171,6 +177,7 @@ impl Reader<'_> {
         let name = type_name.as_ref().map(|word| word.text.as_str());
         if let Some(described) = NODE_TYPES.iter().find(|it| Some(it.name) == name) {
             node.kind = Some(described.kind);
+            self.document.firsts.entry(described.kind).or_insert(self.document.nodes.len());
             node.read_data(described.fields, &data, self.findings);
         } else if let Some(Word { text, span }) = type_name {
             let fix = self.findings.choices(&text, NODE_TYPES.iter().map(|it| it.name));

@@ -21,7 +21,7 @@ pub type Members<'t> = IndexMap<String, Part<'t>>;
 
 impl Stripped {
     pub fn new(text: &str) -> Self {
-        let mut text = text.to_owned();
+        let mut text = text.replace('\r', "\n");
         if text.starts_with('\u{feff}') {
             text.replace_range(..3, "   ");
         }
