@@ -7,7 +7,6 @@ mod session;
 use std::sync::Arc;
 
 use flowmcp_tool::{Code, Error, Result};
-use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use self::recorder::Recorder;
@@ -18,8 +17,7 @@ use crate::{Event, Performers, Request, Run, Standing, State};
 pub type Observer = Arc<dyn Fn(&Event) + Send + Sync>;
 
 /// What to do with writes that were begun and have no result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Doubt {
     Retry,
     /// Go on as if each had returned null.
@@ -29,6 +27,8 @@ pub enum Doubt {
 #[derive(Clone, Default)]
 pub struct Drive {
     pub doubt: Option<Doubt>,
+    /// The steps that `doubt` is about, or none for all that are in doubt.
+    pub doubted_steps: Vec<String>,
     /// Sets the run aside as interrupted.
     pub stop: CancellationToken,
     pub observer: Option<Observer>,

@@ -35,10 +35,10 @@ pub fn replay<'r>(run: &'r Run, performers: &Performers) -> Result<Replayed<'r>>
         let stray =
             |seq| altered(format!("event {seq} is about {step}, which the flow did not ask for"));
         let result = match &*event.kind {
-            kinds::STEP_STARTED => {
+            kinds::STEP_STARTED | kinds::STEP_WITHDRAWN => {
                 let (effect, started) = open.get_mut(&step).ok_or_else(|| stray(event.seq))?;
                 mask.prepare(&run.program, effect, performers.of(effect.action));
-                *started = Some(event);
+                *started = (event.kind == kinds::STEP_STARTED).then_some(event);
                 return Ok(());
             }
             kinds::STEP_FINISHED if mask.withholds_result_of(&step) => {
