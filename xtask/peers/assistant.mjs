@@ -1,7 +1,5 @@
 // Stands in for a model's MCP server. Its one tool answers with the prompt that it got.
 
-import { createInterface } from 'node:readline'
-
 /** @type {Record<string, (params: any) => object>} */
 const methods = {
     'initialize': ({ protocolVersion }) => ({
@@ -15,9 +13,18 @@ const methods = {
     }),
 }
 
-for await (const line of createInterface({ input: process.stdin })) {
+/** @param {string} line */
+function respond(line) {
     const { id, method, params } = JSON.parse(line)
-    if (id === undefined) continue
+    if (id === undefined) return
     const answer = methods[method] ? { result: methods[method](params) } : { error: { code: -32601, message: method } }
     process.stdout.write(`${JSON.stringify({ jsonrpc: '2.0', id, ...answer })}\n`)
+}
+
+// Not readline, which also ends a line at U+2028.
+let unfinished = ''
+for await (const chunk of process.stdin.setEncoding('utf8')) {
+    const lines = (unfinished + chunk).split('\n')
+    unfinished = lines.pop() ?? ''
+    lines.forEach(respond)
 }
