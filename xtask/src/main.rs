@@ -18,6 +18,10 @@ use clap::Parser;
 enum Task {
     /// Measure the time and memory of search, list and call, optionally beside another program
     Bench(bench::Args),
+    /// Measure durable steps beside LangGraph, long runs, and checking a large graph
+    BenchFlow(bench::flow::Args),
+    /// Measure what an FML script adds to the same calls through the client library
+    BenchFml(bench::fml::Args),
     /// Measure the conversion of a GTFS feed beside npm gtfs, and the tools on its database
     BenchGtfs(bench::gtfs::Args),
     /// Measure the generation of Java from large flows
@@ -35,6 +39,8 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::BenchFlow(args) => bench::flow::run(&args),
+        Task::BenchFml(args) => bench::fml::run(&args),
         Task::BenchGtfs(args) => bench::gtfs::run(&args),
         Task::BenchJava(args) => bench::java::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),

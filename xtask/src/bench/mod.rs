@@ -2,6 +2,8 @@
 
 mod catalog;
 mod contender;
+pub mod flow;
+pub mod fml;
 mod generate;
 pub mod gtfs;
 pub mod java;

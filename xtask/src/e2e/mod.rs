@@ -3,6 +3,7 @@
 mod client_conformance;
 mod conformance;
 mod fastapi;
+mod fml;
 mod isolated;
 mod java;
 mod sdk_clients;
@@ -32,6 +33,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("fastapi", fastapi::run),
     ("java", java::run),
     ("java-errors", java::errors),
+    ("fml-review", fml::run),
 ];
 
 #[derive(clap::Args)]

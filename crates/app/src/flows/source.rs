@@ -153,6 +153,7 @@ fn tool(Shelved { address, outline }: &Shelved) -> Tool {
             .filter(|text| !text.is_empty())
             .unwrap_or_else(|| format!("Runs the flow {}", outline.name)),
         tags: vec!["flow".to_owned()],
+        keys: outline.withheld.key_names(),
         parameters,
         example: example.collect(),
         annotations: Annotations {
@@ -178,7 +179,11 @@ fn parameter(entry: &Function, input: &Input) -> Parameter {
             Type::Json => Kind::Object,
             Type::List(_) => Kind::Array,
         },
-        supply: input.default.as_ref().map_or(Supply::Required, |it| Supply::Default(it.to_json())),
+        supply: match &input.default {
+            None => Supply::Required,
+            Some(FlowValue::Null) => Supply::Optional,
+            Some(default) => Supply::Default(default.to_json()),
+        },
         description: input.description.clone(),
         ..Parameter::default()
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use flowmcp_flow::ir::Action;
 use flowmcp_flow::{Effect, Machine, Value};
-use flowmcp_tool::Result;
+use flowmcp_tool::{Code, Error, Result};
 use futures_util::future::BoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
@@ -17,6 +17,7 @@ use tokio::time::Instant;
 use super::recorder::Recorder;
 use super::replay::{Replayed, replay};
 use super::{Doubt, Drive};
+use crate::mask::{HIDDEN, Mask};
 use crate::standing::Ending;
 use crate::steps::Intent;
 use crate::{Event, Performers, Request, Run, Standing, State, Step, StepContext, kinds};
@@ -30,6 +31,7 @@ pub struct Session<'r> {
     run: &'r Run,
     performers: &'r Performers,
     machine: Machine<'r>,
+    mask: Mask,
     recorder: Recorder<'r>,
     unstarted: VecDeque<Effect<'r>>,
     running: FuturesUnordered<BoxFuture<'r, (String, Result<Json>)>>,
@@ -46,11 +48,12 @@ impl<'r> Session<'r> {
         performers: &'r Performers,
         drive: &'r Drive,
     ) -> Result<Standing> {
-        let Replayed { machine, head, open } = replay(run, performers)?;
+        let Replayed { machine, head, mask, open } = replay(run, performers)?;
         let mut session = Self {
             run,
             performers,
             machine,
+            mask,
             recorder: Recorder::new(run, performers, drive, head),
             unstarted: VecDeque::new(),
             running: FuturesUnordered::new(),
@@ -59,21 +62,21 @@ impl<'r> Session<'r> {
             notes: unbounded_channel(),
             has_written: false,
         };
+        let mut doubted = IndexMap::new();
         for (id, (effect, started)) in open {
             match started {
                 Some(event) if *effect.action == Action::Approval => {
                     session.approvals.insert(id, event);
                 }
-                Some(event)
-                    if drive.doubt != Some(Doubt::Retry) && event.read::<Intent>()?.write =>
-                {
-                    session.writes.insert(id, event);
+                Some(event) if event.read::<Intent>()?.write => {
+                    session.writes.insert(id.clone(), event);
+                    doubted.insert(id, effect);
                 }
                 _ => session.unstarted.push_back(effect),
             }
         }
         if !run.is_new
-            && let Some(standing) = session.take_up(drive.doubt).await?
+            && let Some(standing) = session.take_up(drive, doubted).await?
         {
             return Ok(standing);
         }
@@ -81,28 +84,54 @@ impl<'r> Session<'r> {
     }
 
     /// Gives a standing if the run cannot go on.
-    async fn take_up(&mut self, doubt: Option<Doubt>) -> Result<Option<Standing>> {
+    async fn take_up(
+        &mut self,
+        drive: &Drive,
+        doubted: IndexMap<String, Effect<'r>>,
+    ) -> Result<Option<Standing>> {
         let Run { journal, summary, .. } = self.run;
         let requests = journal.requests(summary)?;
         if let Some(Request::Cancel { by }) = requests.first() {
             return self.cancel(by).await.map(Some);
         }
-        let is_in_doubt = !self.writes.is_empty() && doubt.is_none();
         let is_decided = requests.iter().any(|request| self.is_awaited(request));
-        match summary.state {
-            State::Waiting if !is_decided => return journal.standing(&summary.run_id).map(Some),
-            State::InDoubt if is_in_doubt => return journal.standing(&summary.run_id).map(Some),
-            _ if is_in_doubt => {
-                return self.stop(State::InDoubt, Ending::default()).await.map(Some);
+        match (summary.state, drive.doubt) {
+            (State::Waiting, _) if !is_decided => {
+                return journal.standing(&summary.run_id).map(Some);
             }
-            _ => {}
+            (State::InDoubt, None) => return journal.standing(&summary.run_id).map(Some),
+            (_, Some(doubt)) => self.settle(doubted, doubt, &drive.doubted_steps)?,
+            (_, None) => {}
         }
-        self.recorder.add(Event::new(kinds::RUN_RESUMED, None, &json!({ "inDoubt": doubt })));
-        for id in std::mem::take(&mut self.writes).keys() {
-            self.finish(id, Ok(Json::Null), true);
+        if !self.writes.is_empty() {
+            return self.stop(State::InDoubt, Ending::default()).await.map(Some);
         }
+        self.recorder.add(Event::new(kinds::RUN_RESUMED, None, &json!({})));
         self.recorder.commit(Some(State::Running), false)?;
         self.obey(requests).await
+    }
+
+    fn settle(
+        &mut self,
+        mut doubted: IndexMap<String, Effect<'r>>,
+        doubt: Doubt,
+        only: &[String],
+    ) -> Result<()> {
+        if let Some(stray) = only.iter().find(|step| !doubted.contains_key(*step)) {
+            return Err(Error::new(Code::RunState, format!("The step {stray} is not in doubt")));
+        }
+        doubted.retain(|id, _| only.is_empty() || only.contains(id));
+        for (id, effect) in doubted {
+            match doubt {
+                Doubt::Skip => self.finish(&id, Ok(Json::Null), true),
+                Doubt::Retry => {
+                    self.writes.swap_remove(&id);
+                    self.recorder.add(Event::new(kinds::STEP_WITHDRAWN, Some(&id), &json!({})));
+                    self.unstarted.push_back(effect);
+                }
+            }
+        }
+        Ok(())
     }
 
     async fn work(&mut self, drive: &Drive) -> Result<Standing> {
@@ -110,10 +139,9 @@ impl<'r> Session<'r> {
         loop {
             if let Some(outcome) = self.machine.outcome().cloned() {
                 let state = if outcome.is_ok() { State::Completed } else { State::Failed };
-                let fault = outcome.as_ref().err().cloned();
-                let ending =
-                    Ending { content: outcome.unwrap_or_default(), fault, ..Ending::default() };
-                return self.stop(state, ending).await;
+                let fault = outcome.as_ref().err().map(|it| self.mask.hide_fault(it.clone()));
+                let content = self.mask.hide(outcome.unwrap_or_default());
+                return self.stop(state, Ending { content, fault, ..Ending::default() }).await;
             }
             if drive.stop.is_cancelled() {
                 return self.stop(State::Interrupted, Ending::default()).await;
@@ -125,7 +153,7 @@ impl<'r> Session<'r> {
             tokio::select! {
                 biased;
                 Some((id, result)) = self.running.next() => self.finish(&id, result, false),
-                Some(note) = self.notes.1.recv() => self.recorder.add(note),
+                Some(note) = self.notes.1.recv() => self.recorder.add(self.mask.hide_note(note)),
                 () = drive.stop.cancelled() => {}
                 () = tokio::time::sleep_until(next_poll) => {}
             }
@@ -152,11 +180,12 @@ impl<'r> Session<'r> {
             && let Some(effect) = self.unstarted.pop_front()
         {
             let performer = self.performers.of(effect.action);
+            self.mask.prepare(&self.run.program, &effect, performer);
             let intent = Intent {
                 kind: effect.action.kind().to_owned(),
                 name: effect.action.subject().map(str::to_owned),
                 node: effect.at.node.clone(),
-                input: performer.recorded_input(&effect),
+                input: self.mask.hide(performer.recorded_input(&effect)),
                 write: performer.is_write(&effect),
             };
             let started = Event::new(kinds::STEP_STARTED, Some(&effect.id), &intent);
@@ -184,12 +213,19 @@ impl<'r> Session<'r> {
 
     fn finish(&mut self, id: &str, result: Result<Json>, skipped: bool) {
         while let Ok(note) = self.notes.1.try_recv() {
-            self.recorder.add(note);
+            self.recorder.add(self.mask.hide_note(note));
         }
         self.writes.swap_remove(id);
         // What is too deep to be read back is recorded as the failure that it is.
         let result = result.and_then(|output| Value::check_depth_of(&output).map(|()| output));
-        self.machine.resolve(id, self.recorder.add_result(id, result, skipped));
+        let result = match result {
+            Ok(output) if self.mask.withholds_result_of(id) => {
+                self.mask.learn_values(id, [output.clone()].into_iter());
+                self.recorder.add_result(id, Ok(HIDDEN.into()), skipped).and(Ok(output))
+            }
+            _ => self.mask.reveal(self.recorder.add_result(id, self.mask.conceal(result), skipped)),
+        };
+        self.machine.resolve(id, result);
         self.unstarted.extend(self.machine.advance());
     }
 
@@ -213,7 +249,7 @@ impl<'r> Session<'r> {
     }
 
     async fn cancel(&mut self, by: &str) -> Result<Standing> {
-        self.recorder.add(Event::new("run.cancel-requested", None, &json!({ "by": by })));
+        self.recorder.add_cancellation(by);
         self.stop(State::Cancelled, Ending::default()).await
     }
 
