@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Ran, User};
 
-const COMPLEX: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/flows/complex/main.rocketflow");
+const COMPLEX: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/examples/flows/complex/main.rocketflow");
 const RECIPE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/flows/recipe.rocketflow");
 
 fn with_route(route: &str) -> String {
@@ -31,9 +32,16 @@ fn a_second_flow_joins_the_projects_package() {
     assert_eq!(built["files"], built["written"]);
     assert!(user.path("project/app/AGENTS.md").exists());
     user.write("project/ping.rocketflow", with_route("/ping"));
-    let written = ["Controller", "Service"].map(|role| format!("src/main/java/org/shop/flow/Ping{role}.java"));
-    assert_eq!(user.ok(&["flow", "build", "ping.rocketflow", "--out", "app"])["written"], json!(written));
-    assert_eq!(user.run(&["flow", "build", COMPLEX, "--out", "app", "--package", "a-b"]).code, Some(2));
+    let written = ["Controller", "Service"]
+        .map(|role| format!("src/main/java/org/shop/flow/Ping{role}.java"));
+    assert_eq!(
+        user.ok(&["flow", "build", "ping.rocketflow", "--out", "app"])["written"],
+        json!(written)
+    );
+    assert_eq!(
+        user.run(&["flow", "build", COMPLEX, "--out", "app", "--package", "a-b"]).code,
+        Some(2)
+    );
 }
 
 #[test]
@@ -51,28 +59,43 @@ fn what_only_the_generator_refuses_is_found_by_check_and_writes_nothing() {
 #[test]
 fn debug_shows_the_flows_own_java() {
     let stages = User::new().ok(&["flow", "debug", COMPLEX]);
-    let [controller, service] = &stages["java"]["files"].as_array().unwrap()[..] else { panic!("{stages}") };
+    let [controller, service] = &stages["java"]["files"].as_array().unwrap()[..] else {
+        panic!("{stages}")
+    };
     assert_eq!(controller["path"], "src/main/java/com/example/flow/ComplexFlowController.java");
     assert!(service["text"].as_str().unwrap().contains("_sub_inner("));
 }
 
 #[test]
 fn smoke_says_why_maven_failed() {
-    assert_eq!(smoke(COMPLEX, r#"test -f pom.xml && test -z "$FLOWMCP_KEY_X""#).ok()["compiled"], true);
+    assert_eq!(
+        smoke(COMPLEX, r#"test -f pom.xml && test -z "$FLOWMCP_KEY_X""#).ok()["compiled"],
+        true
+    );
     let offline = smoke(COMPLEX, "echo '[ERROR] No repository'; exit 1").fails("JAV-003");
     assert!(offline["error"].as_str().unwrap().ends_with("No repository"), "{offline}");
     let user = User::new();
-    let missing: Ran = user.command(&["flow", "smoke", COMPLEX]).env("PATH", user.path("")).output().unwrap().into();
+    let missing: Ran = user
+        .command(&["flow", "smoke", COMPLEX])
+        .env("PATH", user.path(""))
+        .output()
+        .unwrap()
+        .into();
     assert!(missing.fails("JAV-003")["error"].as_str().unwrap().starts_with("Cannot start mvn"));
 }
 
 #[test]
 fn smoke_traces_an_error_to_its_tool_file() {
-    let at = "[ERROR] $PWD/src/main/java/com/example/tool/ScaleExecutor.java:[16,9] cannot find symbol";
-    let script = format!("echo \"{at}\n  symbol:   class X\n{at}\n[ERROR]   symbol:   class X\"; exit 1");
+    let at =
+        "[ERROR] $PWD/src/main/java/com/example/tool/ScaleExecutor.java:[16,9] cannot find symbol";
+    let script =
+        format!("echo \"{at}\n  symbol:   class X\n{at}\n[ERROR]   symbol:   class X\"; exit 1");
     let report = smoke(RECIPE, &script).fails("JAV-002");
     let [found] = &report["diagnostics"].as_array().unwrap()[..] else { panic!("{report}") };
     let text = |field: &Value| field.as_str().unwrap().to_owned();
     assert!(text(&found["file"]).ends_with("prompts/tools/scale.json"), "{found}");
-    assert!(text(&found["message"]).starts_with("cannot find symbol; symbol: class X; in `"), "{found}");
+    assert!(
+        text(&found["message"]).starts_with("cannot find symbol; symbol: class X; in `"),
+        "{found}"
+    );
 }

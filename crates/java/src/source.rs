@@ -115,11 +115,21 @@ impl Source {
             self.place = place.cloned();
             self.line(format!("private final {class} {field};"));
         }
-        self.place = None;
         self.gap();
-        let parameters: Vec<_> =
-            beans.clone().map(|(class, field, _)| format!("{class} {field}")).collect();
-        self.open(format!("public {owner}({})", parameters.join(", ")));
+        // With a line each, a missing class is traced to its own node.
+        let mut parameters = beans.clone().peekable();
+        let mut head = format!("public {owner}(");
+        if beans.clone().count() > 1 {
+            self.line(std::mem::replace(&mut head, " ".repeat(2 * INDENT)));
+        }
+        while let Some((class, field, place)) = parameters.next() {
+            self.place = place.cloned();
+            match parameters.peek() {
+                Some(_) => self.verbatim(format!("{head}{class} {field},")),
+                None => self.open(format!("{head}{class} {field})")),
+            }
+        }
+        self.place = None;
         beans.for_each(|(_, field, _)| self.line(format!("this.{field} = {field};")));
         self.close();
     }

@@ -69,7 +69,13 @@ impl Maker {
             (1, _) => self.graph.read(&variable(of), of),
             (..4, _) => {
                 let value = self.constant(of);
-                self.graph.value(of, value)
+                let constant = self.graph.value(of, value);
+                if of != "Json" {
+                    return constant;
+                }
+                // The check would refuse a constant that does not fit, so an operator hides it.
+                let whole = self.graph.value("String", "");
+                self.graph.operator("json.get", [constant, whole])
             }
             _ => self.operation(of, depth - 1),
         }

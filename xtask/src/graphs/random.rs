@@ -204,7 +204,8 @@ impl Maker {
 
     fn side_by_side(&mut self) {
         if self.random.bool() {
-            let fork = self.graph.step("allOf", json!({}), &[]);
+            let zero = self.graph.value("Int", 0);
+            let fork = self.graph.write("left", "Int", zero);
             let branches = [("left", "Int"), ("right", "String")].map(|(name, of)| {
                 self.graph.tails = vec![fork.clone()];
                 let value = self.operand(of, OPERAND_DEPTH);

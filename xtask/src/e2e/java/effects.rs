@@ -57,6 +57,7 @@ fn save_own_files(place: &Workplace<'_>, java: &str) -> Result<()> {
     place.save("prompts/agents/unserved.json", &judge)?;
     let verdict = json!({
         "name": "verdict", "description": "Ends the trial.", "endsTurn": true,
+        "parameters": {"type": "object", "properties": {"word": {"type": "string"}}},
         "jsImplBody": "return 'verdict: ' + args.word", "javaImplBody": java,
     });
     place.save("prompts/tools/verdict.json", verdict)?;
