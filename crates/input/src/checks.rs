@@ -152,7 +152,12 @@ fn describe(error: &ValidationError, place: &str) -> String {
     let subject = if place.is_empty() { "The input".to_owned() } else { format!("\"{place}\"") };
     match error.kind() {
         ValidationErrorKind::Enum { options } => format!("{subject} must be one of {options}"),
-        ValidationErrorKind::AnyOf { context } if !context.is_empty() => {
+        ValidationErrorKind::OneOfMultipleValid { .. } => {
+            format!("{subject} fits several of its forms, but must fit one: leave some fields out")
+        }
+        ValidationErrorKind::AnyOf { context } | ValidationErrorKind::OneOfNotValid { context }
+            if !context.is_empty() =>
+        {
             let reasons =
                 context.iter().take(ALTERNATIVES_SHOWN).map(|it| explain(it).join(" and "));
             let reasons = reasons.collect::<Vec<_>>().join(" | ");

@@ -60,7 +60,7 @@ impl<'a> Shape<'a> {
         Self { root, parts, starts }
     }
 
-    fn all(&self, key: &str) -> impl Iterator<Item = &'a Value> {
+    pub(crate) fn all(&self, key: &str) -> impl Iterator<Item = &'a Value> {
         self.parts.iter().filter_map(move |(part, _)| part.get(key))
     }
 

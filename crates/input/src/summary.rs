@@ -80,9 +80,9 @@ impl Sampler {
         let shape = whole.first_alternative();
         let first = |key| shape.get(key)?.get(0);
         let fitting = [first("examples"), shape.get("default")].into_iter().flatten();
-        let mut fitting = fitting.filter(|value| whole.plainly_allows(value));
-        let choices = shape.get("enum").and_then(Value::as_array).into_iter().flatten();
-        let mut given = shape.get("const").into_iter().chain(&mut fitting).chain(choices);
+        let choices = || shape.all("enum").filter_map(Value::as_array).flatten();
+        let fitting = fitting.chain(choices()).filter(|value| whole.plainly_allows(value));
+        let mut given = shape.get("const").into_iter().chain(fitting).chain(choices());
         if let Some(value) = given.find(|value| !value.is_null()) {
             return value.clone();
         }
@@ -95,7 +95,14 @@ impl Sampler {
             _ if is_object && may_grow => self.fields(&shape, depth + 1).into(),
             Kind::Array if may_grow => {
                 let count = shape.get("minItems").and_then(Value::as_u64).unwrap_or(1);
-                let item = |at| self.value(name, &shape.item(at), depth + 1);
+                let is_set = shape.get("uniqueItems").is_some_and(|flag| flag == true);
+                let item = |at| match self.value(name, &shape.item(at), depth + 1) {
+                    Value::String(text) if is_set && at > 0 => json!(format!("{text}{at}")),
+                    Value::Number(number) if is_set => {
+                        json!(number.as_i64().unwrap_or(0).saturating_add(at as i64))
+                    }
+                    item => item,
+                };
                 (0..count.clamp(1, MOST_ITEMS) as usize).map(item).collect()
             }
             Kind::String => {

@@ -80,10 +80,10 @@ async fn attempt(apis: &Apis, call: &Call<'_>) -> Result<(Result<Value>, bool)> 
             Credential::Client { .. } if call.context.dry_run => ("Bearer", "***".to_owned()),
             Credential::Client { id, secret, token_url, scope } => {
                 let grant = Grant { url: token_url, id: key(id), secret: key(secret), scope };
-                let held = apis.tokens.held(&grant);
+                let held = grant.held();
                 let token = match held.clone() {
                     Some(token) => token,
-                    None => apis.tokens.fetch(&grant, &apis.client, call).await?,
+                    None => grant.fetch(&apis.client, call).await?,
                 };
                 reused.extend(held.map(|_| grant));
                 ("Bearer", token)
@@ -107,7 +107,7 @@ async fn attempt(apis: &Apis, call: &Call<'_>) -> Result<(Result<Value>, bool)> 
         })
     };
     if is_stale {
-        reused.iter().for_each(|grant| apis.tokens.forget(grant));
+        reused.iter().for_each(Grant::forget);
     }
     // The pipeline masks the keys, but does not know what was derived from them.
     if secrets.get("").is_some() {

@@ -11,7 +11,6 @@ use flowmcp_tool::{Arguments, Call, Document, Result, Source, ToolSpec, Watch, f
 use serde_json::Value;
 
 use crate::store::EXTENSION;
-use crate::token::Tokens;
 use crate::{run, tool};
 
 /// The source's name. No folder can have it.
@@ -22,12 +21,11 @@ pub struct Apis {
     pub(crate) folder: PathBuf,
     pub(crate) client: Arc<Client>,
     pub(crate) checks: Checks,
-    pub(crate) tokens: Tokens,
 }
 
 impl Apis {
     pub fn new(folder: PathBuf, client: Arc<Client>) -> Self {
-        Self { folder, client, checks: Checks::default(), tokens: Tokens::default() }
+        Self { folder, client, checks: Checks::default() }
     }
 }
 

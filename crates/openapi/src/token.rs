@@ -1,6 +1,6 @@
 //! OAuth's client credentials grant. Tokens are held in memory alone.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -47,37 +47,27 @@ impl Grant<'_> {
         let (url, body) = (self.url.to_owned(), Some(form.finish().into_bytes()));
         Request { method: "POST".to_owned(), url, headers, body, follow_redirects: false }
     }
-}
 
-#[derive(Default)]
-pub struct Tokens(Mutex<HashMap<String, (String, Instant)>>);
-
-impl Tokens {
-    pub fn held(&self, grant: &Grant) -> Option<String> {
-        let all = self.all();
-        all.get(&grant.digest()).filter(|(_, end)| Instant::now() < *end).map(|(it, _)| it.clone())
+    pub fn held(&self) -> Option<String> {
+        let all = tokens();
+        all.get(&self.digest()).filter(|(_, end)| Instant::now() < *end).map(|(it, _)| it.clone())
     }
 
-    pub fn forget(&self, grant: &Grant) {
-        self.all().remove(&grant.digest());
+    pub fn forget(&self) {
+        tokens().remove(&self.digest());
     }
 
-    pub async fn fetch(
-        &self,
-        grant: &Grant<'_>,
-        client: &Client,
-        call: &Call<'_>,
-    ) -> Result<String> {
+    pub async fn fetch(&self, client: &Client, call: &Call<'_>) -> Result<String> {
         let escaped = |text: &str| byte_serialize(text.as_bytes()).collect::<String>();
-        let basic = base64(&format!("{}:{}", escaped(grant.id), escaped(grant.secret)));
+        let basic = base64(&format!("{}:{}", escaped(self.id), escaped(self.secret)));
         let secrets = with_derived(call.secrets, &basic);
-        let exchange = exchange(client, grant.url, &secrets, call.deadline);
-        let mut response = exchange.fetch(grant.request(Some(&basic))).await?;
+        let exchange = exchange(client, self.url, &secrets, call.deadline);
+        let mut response = exchange.fetch(self.request(Some(&basic))).await?;
         if matches!(response.status, 400 | 401) {
-            response = exchange.fetch(grant.request(None)).await?;
+            response = exchange.fetch(self.request(None)).await?;
         }
         let refusal = |why: &str| {
-            let server = Url::parse(grant.url).map(|url| origin(&url)).unwrap_or_default();
+            let server = Url::parse(self.url).map(|url| origin(&url)).unwrap_or_default();
             let names: Vec<_> = call.secrets.iter().map(|(name, _)| name).collect();
             Error::new(Code::OpenApiToken, format!("{server} gave no access token: {why}"))
                 .fix(format!("Check {}.", names.join(" and ")))
@@ -91,11 +81,13 @@ impl Tokens {
         let token = token.ok_or_else(|| refusal("its answer has no access_token"))?.to_owned();
         let life = as_text(&answer["expires_in"]).parse().unwrap_or(USUAL_LIFE).min(LONGEST_LIFE);
         let end = Instant::now() + Duration::from_secs(life.saturating_sub(MARGIN));
-        self.all().insert(grant.digest(), (token.clone(), end));
+        tokens().insert(self.digest(), (token.clone(), end));
         Ok(token)
     }
+}
 
-    fn all(&self) -> MutexGuard<'_, HashMap<String, (String, Instant)>> {
-        self.0.lock().expect("no holder panics")
-    }
+/// Each token and its end, by its grant's digest. They outlive a server's reloading of its settings.
+fn tokens() -> MutexGuard<'static, BTreeMap<String, (String, Instant)>> {
+    static TOKENS: Mutex<BTreeMap<String, (String, Instant)>> = Mutex::new(BTreeMap::new());
+    TOKENS.lock().expect("no holder panics")
 }

@@ -65,6 +65,18 @@ fn alternatives_share_the_top_level_and_are_checked_whole() {
 }
 
 #[test]
+fn one_of_is_strict_only_where_the_alternatives_differ_in_what_they_require() {
+    let choices = |second| json!([{"required": ["id"]}, {"required": second}]);
+    let taking =
+        |second| taking(json!({"properties": {"name": {}}, "oneOf": choices(second)}), json!({}));
+    mentions(
+        taking(json!(["name"])).refusal(json!({"id": 1, "name": "a"})),
+        &["several of its forms"],
+    );
+    taking(json!(["id", "name"])).sent(json!({"id": 1, "name": "a"}));
+}
+
+#[test]
 fn a_body_that_may_be_a_list_can_be_given_either_way() {
     let object = json!({"type": "object", "properties": {"labels": {"type": "array"}}, "required": ["labels"]});
     let shop = taking(json!({"oneOf": [object, {"type": "array"}]}), json!({}));

@@ -1,5 +1,6 @@
 //! From a document to an `Api`. An operation that cannot be supported is noted, and spares the others.
 
+mod dialect;
 mod documents;
 mod entry;
 mod filter;

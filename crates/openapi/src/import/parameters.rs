@@ -4,13 +4,15 @@ use flowmcp_sources::http::{Encoding, Media, Part, Style};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::dialect::examples;
 use super::documents::{Documents, Node, Reason};
-use super::schemas::{Schemas, examples};
+use super::schemas::Schemas;
 use crate::model::{Location, Parameter, RequestBody};
 use crate::tool::placeholders;
 
-/// The specification says to ignore parameters for these headers.
-const OUR_HEADERS: [&str; 3] = ["accept", "content-type", "authorization"];
+/// The specification says to ignore parameters for the first three, and the others belong to the connection.
+const OUR_HEADERS: [&str; 5] =
+    ["accept", "content-type", "authorization", "content-length", "host"];
 
 /// Of two declarations of one parameter, the later counts.
 pub fn parameters<'a>(

@@ -24,6 +24,8 @@ fn resolve(server: Node, document: &Url, options: &Options) -> Result<Url, Reaso
     for name in placeholders(template) {
         let variable = server.get("variables").get(name);
         let choices: Vec<_> = variable.get("enum").items().map(|it| as_text(it.value)).collect();
+        // Some defaults are placeholders themselves.
+        let default = variable.value.get("default").map(as_text);
         let value = match options.variables.iter().rfind(|(given, _)| given == name) {
             Some((_, value)) if !choices.is_empty() && !choices.contains(value) => {
                 return Err(format!(
@@ -32,7 +34,7 @@ fn resolve(server: Node, document: &Url, options: &Options) -> Result<Url, Reaso
                 ));
             }
             Some((_, value)) => value.clone(),
-            None => variable.value.get("default").map(as_text).ok_or_else(|| {
+            None => default.filter(|it| !it.contains(['{', '<'])).ok_or_else(|| {
                 format!("server variable {name} has no default; give --server-var {name}=VALUE")
             })?,
         };

@@ -132,7 +132,7 @@ impl<'a> Walk<'a> {
         for part in target.into_iter().chain(list("allOf")) {
             fields.and(self.gather(part)?, |ours, theirs| joined("allOf", ours, theirs));
         }
-        let choices = list("anyOf").filter(|choice| choice["type"] != "null");
+        let choices = list("anyOf").chain(list("oneOf")).filter(|choice| choice["type"] != "null");
         let choices: Vec<_> = choices.map(|choice| self.gather(choice)).collect();
         if !choices.is_empty() {
             fields.may_be_other |= choices.iter().any(Option::is_none);
