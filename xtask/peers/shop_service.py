@@ -4,7 +4,16 @@ import sys
 from typing import Annotated, Literal
 
 import uvicorn
-from fastapi import Cookie, Depends, FastAPI, Form, Header, HTTPException, Query, UploadFile
+from fastapi import (
+    Cookie,
+    Depends,
+    FastAPI,
+    Form,
+    Header,
+    HTTPException,
+    Query,
+    UploadFile,
+)
 from fastapi.security import APIKeyHeader
 from pydantic import BaseModel, Field
 

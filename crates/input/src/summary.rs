@@ -68,6 +68,13 @@ impl Sampler {
     fn fields(&mut self, shape: &Shape, depth: usize) -> Arguments {
         let (mut names, mut others): (Vec<_>, Vec<_>) =
             shape.property_names().into_iter().partition(|name| shape.requires(name));
+        // A property may be required without being described.
+        let listed = shape.all("required").filter_map(Value::as_array).flatten();
+        for name in listed.filter_map(Value::as_str) {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
         let fewest = shape.get("minProperties").and_then(Value::as_u64).unwrap_or(0) as usize;
         others.truncate(fewest.saturating_sub(names.len()));
         names.append(&mut others);
@@ -82,7 +89,7 @@ impl Sampler {
         let fitting = [first("examples"), shape.get("default")].into_iter().flatten();
         let choices = || shape.all("enum").filter_map(Value::as_array).flatten();
         let fitting = fitting.chain(choices()).filter(|value| whole.plainly_allows(value));
-        let mut given = shape.get("const").into_iter().chain(fitting).chain(choices());
+        let mut given = fitting.chain(choices()).chain(shape.get("const"));
         if let Some(value) = given.find(|value| !value.is_null()) {
             return value.clone();
         }
@@ -97,7 +104,7 @@ impl Sampler {
                 let count = shape.get("minItems").and_then(Value::as_u64).unwrap_or(1);
                 let is_set = shape.get("uniqueItems").is_some_and(|flag| flag == true);
                 let item = |at| match self.value(name, &shape.item(at), depth + 1) {
-                    Value::String(text) if is_set && at > 0 => json!(format!("{text}{at}")),
+                    Value::String(text) if is_set && at > 0 => json!(format!("{at}{text}")),
                     Value::Number(number) if is_set => {
                         json!(number.as_i64().unwrap_or(0).saturating_add(at as i64))
                     }

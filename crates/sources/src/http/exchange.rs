@@ -189,8 +189,9 @@ fn header_map(headers: &[(String, String)]) -> Result<HeaderMap> {
             |what: &str| Error::new(Code::RequestInvalid, format!("The header {name} has {what}"));
         let name =
             HeaderName::from_bytes(name.as_bytes()).map_err(|_| invalid("an invalid name"))?;
-        let value = HeaderValue::from_str(value)
-            .map_err(|_| invalid("a line break or control character in its value"))?;
+        let value = HeaderValue::from_str(value).map_err(|_| {
+            invalid("a line break, a control character or a letter outside ASCII in its value")
+        })?;
         if !CONNECTION_HEADERS.contains(&name.as_str()) {
             map.try_append(name, value).map_err(|_| invalid("too many neighbours"))?;
         }
