@@ -1,5 +1,6 @@
 //! Wiring for flows: from a file to a program, and from a run to what performs its effects.
 
+pub mod agents;
 mod compile;
 mod engine;
 mod events;
@@ -32,6 +33,7 @@ pub(crate) fn performers(app: &Arc<App>, terms: &Terms) -> Performers {
         Box::new(Tools::new(app.clone(), context)),
         Box::new(Events { app: app.clone(), terms: Terms::of(&terms.call_context()) }),
         Box::new(Log),
+        Box::new(agents::Requests::new(app)),
     ])
 }
 
