@@ -207,7 +207,7 @@ basePath: /v2
 schemes: [http]
 securityDefinitions: {login: {type: basic}}
 parameters: {ids: {name: ids, in: query, type: array, items: {type: integer}}}
-definitions: {Item: {type: object, properties: {size: {type: integer}}}}
+definitions: {Item: {type: object, properties: {size: {type: integer}, null: {enum: [no]}}}}
 paths:
   /items:
     parameters: [{$ref: '#/parameters/ids'}]
@@ -224,8 +224,8 @@ paths:
         each(&shop.add_text(&yaml, &[]).ok()["keys"], "name"),
         ["SHOP_LOGIN_USERNAME", "SHOP_LOGIN_PASSWORD"]
     );
-    let sent = shop.sent(json!({"ids": "1,2", "size": "3"}));
-    assert_eq!((&*sent.target, &*sent.body), ("/v2/items?ids=1,2", r#"{"size":3}"#));
+    let sent = shop.sent(json!({"ids": "1,2", "size": "3", "null": "no"}));
+    assert_eq!((&*sent.target, &*sent.body), ("/v2/items?ids=1,2", r#"{"size":3,"null":"no"}"#));
     shop.user.write(".flowmcp/.env", "SHOP_LOGIN_USERNAME=ada\nSHOP_LOGIN_PASSWORD=pw");
     shop.user.ok(&["call", "post_items_shop", "tags=a,b"]);
     assert_eq!(shop.mock.last().body, "tags=a&tags=b");

@@ -85,6 +85,7 @@ fn parse(text: &str) -> Result<Value, String> {
             // As in YAML 1.2, `no` is text; as in JSON, the last of two equal keys counts.
             let options = serde_saphyr::options! {
                 strict_booleans: true,
+                null_as_string: true,
                 duplicate_keys: DuplicateKeyPolicy::LastWins,
                 non_finite_float_policy: NonFiniteFloatPolicy::AsString,
                 with_snippet: false,
