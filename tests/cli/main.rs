@@ -9,6 +9,9 @@ mod command_line;
 mod config;
 mod doctor;
 mod env;
+mod flow_check;
+mod flow_examples;
+mod flow_nodes;
 mod groups;
 mod gtfs;
 mod hooks;
@@ -28,6 +31,8 @@ mod private_call;
 mod requests;
 mod resources;
 mod responses;
+#[cfg(unix)]
+mod runs;
 mod sandbox;
 mod schema_check;
 mod schema_new;
