@@ -12,6 +12,8 @@ mod env;
 mod flow_check;
 mod flow_examples;
 mod flow_nodes;
+#[cfg(unix)]
+mod fml;
 mod groups;
 mod gtfs;
 mod hooks;

@@ -3,6 +3,7 @@
 mod catalog;
 mod contender;
 pub mod flow;
+pub mod fml;
 mod generate;
 pub mod gtfs;
 pub mod launcher;
