@@ -11,8 +11,8 @@ const COMPLEX: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/examples/flows/complex/main.rocketflow");
 const RECIPE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/flows/recipe.rocketflow");
 
-fn with_route(route: &str) -> String {
-    let start = json!({"id": "start", "type": "startNode", "data": {"triggerType": "controller", "route": route}});
+fn ping(data: Value) -> String {
+    let start = json!({"id": "start", "type": "startNode", "data": data});
     json!({"type": "main", "name": "ping", "nodes": [start], "edges": []}).to_string()
 }
 
@@ -31,7 +31,7 @@ fn a_second_flow_joins_the_projects_package() {
     let built = user.ok(&["flow", "build", COMPLEX, "--out", "app", "--package", "org.shop"]);
     assert_eq!(built["files"], built["written"]);
     assert!(user.path("project/app/AGENTS.md").exists());
-    user.write("project/ping.rocketflow", with_route("/ping"));
+    user.write("project/ping.rocketflow", ping(json!({"triggerType": "controller"})));
     let written = ["Controller", "Service"]
         .map(|role| format!("src/main/java/org/shop/flow/Ping{role}.java"));
     assert_eq!(
@@ -47,11 +47,13 @@ fn a_second_flow_joins_the_projects_package() {
 #[test]
 fn what_only_the_generator_refuses_is_found_by_check_and_writes_nothing() {
     let user = User::new();
-    user.write("project/ping.rocketflow", with_route("/a*"));
+    let inputs =
+        Vec::from_iter((0..121).map(|at| json!({"name": format!("n{at}"), "type": "Int"})));
+    user.write("project/ping.rocketflow", ping(json!({"inputs": inputs})));
     user.ok(&["flow", "check", "ping.rocketflow"]);
     for command in [&["check", "--target", "java"][..], &["build", "--out", "app"]] {
         let report = user.fails(&[&["flow"], command, &["ping.rocketflow"]].concat(), "FLW-001");
-        assert_eq!(report["diagnostics"][0]["rule"], "JVM003");
+        assert_eq!(report["diagnostics"][0]["rule"], "JVM004");
     }
     assert!(!user.path("project/app").exists());
 }

@@ -131,7 +131,18 @@ fn awkward_names() -> Value {
     let mut graph = Graph::default();
     let start = graph.start("String", &[("class", "String"), ("flow", "Int")]);
     let mut text = graph.operator("string.concat", [start.at("class"), start.at("flow")]);
-    for name in [CODE, "int", "Int", "Texts", "1", "名前", "😀", "state", "toString", "com"] {
+    for name in [
+        &*CODE.replace('\n', " "),
+        "int",
+        "Int",
+        "Texts",
+        "1",
+        "名前",
+        "😀",
+        "state",
+        "toString",
+        "com",
+    ] {
         let spelled = graph.value("String", name);
         let longer = graph.operator("string.concat", [text, spelled]);
         graph.write(name, "String", longer);
