@@ -101,6 +101,17 @@ fn controller(start: &Node, flow: &str) -> Result<Trigger, Flaw> {
             return Err(("route", format!("a route cannot have the segment \"{segment}\""), fix));
         }
     }
+    let is_taken = matches!(
+        path.split_terminator('/').collect::<Vec<_>>()[..],
+        ["mcp" | "health" | "metrics"] | ["runs", _]
+    );
+    if is_taken && start.text("route").is_some() {
+        return Err((
+            "route",
+            format!("/{path} is one of the server's own routes"),
+            "Put a prefix before it, such as /api.",
+        ));
+    }
     let method = start.text("method").unwrap_or("POST").to_owned();
     Ok(Trigger::Controller { route: format!("/{path}"), method })
 }

@@ -55,6 +55,7 @@ rules! {
     JOIN = "GRF307" Error,
     IMPLIED_JOIN = "GRF308" Warning,
     PARALLEL_WRITE = "GRF309" Error,
+    PARALLEL_READ = "GRF310" Warning,
 
     SUBFLOW = "GRF401" Error,
     GLOBAL = "GRF402" Error,

@@ -8,7 +8,6 @@ use super::jumps::{Branch, Enclosure, Region};
 use super::paths::Out;
 use super::structure::{Next, Place, Writer};
 use super::{Block, Shape, Step};
-use crate::graph::describe::NodeKind;
 
 struct Fork {
     at: usize,
@@ -143,13 +142,9 @@ impl Writer<'_> {
         let mut steps = Block::new();
         self.write(Next::At(part), place.inside(end), &mut steps);
         if let Some(Region { kind: Enclosure::Branch(branch), .. }) = self.regions.pop() {
-            let is_join = |goal: &usize| {
-                points[points[*goal].dominator].is_fork
-                    || self.graph.nodes[points[*goal].node].is(NodeKind::AllOf)
-            };
-            // A join counts a branch that stops early as arrived. No other node may run unasked.
-            if branch.may_stop && !branch.goals.iter().all(is_join) {
-                self.report_tangle(point.node);
+            // Its author may mean a gate or an optional step, and a wrong guess would run what was refused.
+            if let Some(goal) = branch.goals.first().filter(|_| branch.may_stop) {
+                self.report_dropout(point.node, points[*goal].node);
             }
             fork.goals
                 .extend(branch.goals.into_iter().filter(|goal| points[*goal].dominator != fork.at));

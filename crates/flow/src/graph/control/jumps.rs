@@ -218,6 +218,17 @@ impl Writer<'_> {
         self.report(rules::JOIN, node, message, fix);
     }
 
+    pub fn report_dropout(&mut self, node: usize, join: usize) {
+        let join = &self.graph.nodes[join].id;
+        let message = format!("this parallel branch can stop before it comes to \"{join}\"");
+        let ending =
+            if self.graph.has_results() { "the flow's end, with a result" } else { "an endNode" };
+        let fix = format!(
+            "Lead each of its ways to \"{join}\", or, to keep that from running, to {ending}."
+        );
+        self.report(rules::JOIN, node, message, &fix);
+    }
+
     fn report_escape(&mut self, node: usize, owner: usize, goal: usize) {
         let [owner, goal] = [owner, goal].map(|at| &self.graph.nodes[self.points[at].node]);
         let message = format!(

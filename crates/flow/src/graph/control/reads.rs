@@ -28,6 +28,16 @@ struct Walk<'a> {
     writes: Writes<'a>,
     /// Each parallel loop, with what its body writes.
     item_writes: Vec<(usize, Writes<'a>)>,
+    /// For each variable, its writes in parallel branches.
+    branch_writes: HashMap<&'a str, Vec<BranchWrite>>,
+    next_mark: usize,
+}
+
+/// The marks are known only inside the parallel statement, and inside the writer's branch of it.
+struct BranchWrite {
+    node: usize,
+    parallel_mark: usize,
+    branch_mark: usize,
 }
 
 pub fn check<'a>(graph: &'a Graph, body: &Block, findings: &'a mut Findings) {
@@ -42,11 +52,14 @@ pub fn check<'a>(graph: &'a Graph, body: &Block, findings: &'a mut Findings) {
         at_note: HashMap::new(),
         writes: Writes::new(),
         item_writes: Vec::new(),
+        branch_writes: HashMap::new(),
+        next_mark: 2 * count,
     };
     walk.block(body, Some(BitSet::new()));
     for &node in graph.data_order.iter().rev() {
         if let Some(known) = walk.at_use[node].take() {
             walk.read(node, &known);
+            walk.check_parallel_read(node, &known);
         }
     }
     walk.check_item_writes();
@@ -158,13 +171,21 @@ impl<'a> Walk<'a> {
 
     fn parallel(&mut self, threads: &[Block], known: BitSet) -> Known {
         let (mut all, mut written) = (Some(known.clone()), Writes::new());
+        let parallel_mark = self.new_mark();
         for thread in threads {
-            let (after, writes) = self.apart(thread, Some(known.clone()));
+            let (branch_mark, mut inside) = (self.new_mark(), known.clone());
+            inside.extend([parallel_mark, branch_mark]);
+            let (after, writes) = self.apart(thread, Some(inside));
             all = all.zip(after).map(|(mut all, after)| {
                 all.union_with(&after);
+                all.remove(parallel_mark);
                 all
             });
             for (variable, node) in writes {
+                if let Some(name) = variable {
+                    let write = BranchWrite { node, parallel_mark, branch_mark };
+                    self.branch_writes.entry(name).or_default().push(write);
+                }
                 let first = *written.entry(variable).or_insert(node);
                 if first != node {
                     self.report_race(variable, first, node);
@@ -175,6 +196,35 @@ impl<'a> Walk<'a> {
             .into_iter()
             .for_each(|(variable, node)| _ = self.writes.entry(variable).or_insert(node));
         all
+    }
+
+    fn new_mark(&mut self) -> usize {
+        self.next_mark += 1;
+        self.next_mark
+    }
+
+    fn check_parallel_read(&mut self, node: usize, known: &BitSet) {
+        let Some((name, writes)) =
+            self.variable(node).and_then(|name| self.branch_writes.get_key_value(name))
+        else {
+            return;
+        };
+        let is_beside = |write: &&BranchWrite| {
+            known.contains(write.parallel_mark) && !known.contains(write.branch_mark)
+        };
+        if let Some(write) = writes.iter().find(is_beside) {
+            let [reader, writer] = [node, write.node].map(|at| &self.graph.nodes[at]);
+            let message = format!(
+                "\"{}\" reads \"{name}\" while \"{}\" may be writing it in a parallel branch",
+                reader.id, writer.id
+            );
+            self.findings.add(
+                rules::PARALLEL_READ,
+                reader.spot(),
+                message,
+                "Read it after an allOfNode that joins the two.",
+            );
+        }
     }
 
     /// Walks a block, and keeps its writes apart.
