@@ -107,7 +107,12 @@ impl Standing {
         let doubt = format!("{} may or may not have taken effect", doubts.join(", "));
         let one_by_one =
             if doubts.len() > 1 { ". Add --step STEP to settle one at a time." } else { "" };
+        let inner = self.ending.in_doubt.iter().find_map(|step| step.error.clone());
         Some(match self.state {
+            State::InDoubt if let Some(inner) = inner => {
+                let fix = format!("{}\nThen: flowmcp runs resume {id} --retry", inner.fix.clone().unwrap_or_default());
+                Error { code: Code::RunInDoubt, ..inner }.within(doubts.join(", ")).fix(fix)
+            }
             State::Running | State::Waiting | State::Completed => return None,
             State::Failed => self.ending.fault.clone()?.into(),
             State::InDoubt => Error::new(Code::RunInDoubt, format!("The run is in doubt: {doubt}"))

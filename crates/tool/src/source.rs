@@ -105,6 +105,8 @@ pub struct CallContext {
     pub depth: u32,
     /// Whether this call, and all that it calls, must not change anything.
     pub read_only: bool,
+    /// Names the flow step that makes this call, and is the same if that step is done again.
+    pub occasion: Option<String>,
 }
 
 /// How far a call has come.
@@ -143,6 +145,7 @@ impl Default for CallContext {
             traceparent: None,
             depth: 0,
             read_only: false,
+            occasion: None,
         }
     }
 }

@@ -38,5 +38,5 @@ fn a_stream_that_may_have_written_is_not_started_again() {
         MCPStream slow = MCP::StreamMCPTool(tool = "sleep", arguments = "{\"ms\": \"600000\"}") in s;
         try { return slow.result; } catch (MCPError e) { return [e.code]; }"#;
     let id = kill_at(&user, start(&user, &(connect("") + script), &[]), "mcp.result");
-    assert_eq!(user.ok(&["runs", "resume", &id])["content"], json!(["RUN-004"]));
+    assert_eq!(user.ok(&["runs", "resume", &id])["content"], json!(["MCP-004"]));
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{asking, calling, doubling, id_of, targets, user_of};
 use crate::serve::peers::{OLDER, Session, text, tool_error};
-use crate::support::{Graph, Mock, User, each, mentions, names};
+use crate::support::{Graph, Mock, Reply, User, each, mentions, names};
 
 #[test]
 fn a_flow_is_found_described_and_called() {
@@ -73,6 +73,42 @@ fn a_flow_that_calls_itself_meets_a_limit() {
         Graph::main("echo", "void", &[]).tool("again", "echo_flows", json!({})).end("end", "");
     user.shelve("echo", &flow.exec("start > again > end"));
     mentions(user.fails(&["call", "echo_flows"], "FLW-007"), &["16 deep"]);
+}
+
+#[test]
+fn retrying_a_flow_repeats_none_of_its_writes() {
+    let api = Mock::new(|request| {
+        Reply::new(if request.target.ends_with("ship") { 400 } else { 200 }, "text/plain", "")
+    });
+    let user = user_of(&api);
+    user.shelve("child", &calling("child", "write_demo", &["pay", "ship"]));
+    let parent = Graph::main("f", "void", &[]).add(
+        "call",
+        "tool",
+        json!({"tool": "child_flows", "retries": 2}),
+    );
+    user.save_flow("f.rocketflow", &parent.end("end", "").exec("start > call > end"));
+    user.fails(&["flow", "run", "f.rocketflow"], "NET-002");
+    assert_eq!(targets(&api), ["/write/pay", "/write/ship"]);
+}
+
+#[test]
+fn a_burst_of_events_all_arrive() {
+    let user = User::new();
+    let waits = listening("waits", "ping")
+        .add("ask", "approval", json!({"message": "?"}))
+        .exec("start > ask");
+    user.shelve("waits", &waits);
+    let burst = Graph::main("f", "void", &[]).value("all", vec!["a"; 520]).each("loop", "all");
+    let burst = burst
+        .add("emit", "eventEmitter", json!({"event": "ping"}))
+        .data("loop.item", "emit.payload");
+    user.save_flow("f.rocketflow", &burst.exec("start > loop.body > emit"));
+    user.ok(&["flow", "run", "f.rocketflow"]);
+    assert_eq!(
+        user.ok(&["runs", "list", "--state", "waiting"])["runs"].as_array().unwrap().len(),
+        520
+    );
 }
 
 fn listening(name: &str, event: &str) -> Graph {

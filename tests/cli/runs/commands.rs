@@ -91,6 +91,19 @@ fn an_approval_ends_the_process_until_a_person_decides() {
 }
 
 #[test]
+fn nobody_is_asked_to_approve_a_run_that_is_failing() {
+    let api = Mock::ok();
+    let user = user_of(&api);
+    let flow = Graph::main("f", "void", &[])
+        .add("ask", "approval", json!({"message": "Pay?"}))
+        .tool("pay", "write_demo", json!({"key": "pay"}))
+        .script("reserve", "throw new Error('sold out')");
+    user.save_flow("f.rocketflow", &flow.exec("start > ask.approved > pay; start > reserve"));
+    mentions(user.fails(&["flow", "run", "f.rocketflow"], "FLW-008"), &["sold out"]);
+    assert_eq!(api.count(), 0);
+}
+
+#[test]
 fn a_dry_run_sends_and_records_nothing() {
     let api = Mock::ok();
     let user = user_of(&api);

@@ -179,6 +179,28 @@ fn of_processes_that_resume_one_run_only_one_executes_it() {
 }
 
 #[test]
+fn a_flow_that_is_called_as_a_tool_is_found_again() {
+    for stop in ["INT", "KILL"] {
+        let api = stuck_once();
+        let user = user_of(&api);
+        user.shelve("child", &calling("child", "write_demo", &["first", "stuck", "last"]));
+        let parent = Graph::main("parent", "void", &[]).tool("call", "child_flows", json!({}));
+        user.save_flow("f.rocketflow", &parent.end("end", "").exec("start > call > end"));
+        let process = spawn(&user, &["flow", "run", "f.rocketflow"]);
+        eventually("the child is stuck", || api.count() == 2);
+        signal(&process, stop);
+        finish(process);
+        let runs = user.all_runs();
+        let (child, parent) = (id_of(&runs[0]), id_of(&runs[1]));
+        let doubt = user.fails(&["runs", "resume", parent, "--retry"], "RUN-004");
+        assert!(doubt["fix"].as_str().unwrap().contains(child), "{doubt}");
+        user.ok(&["runs", "resume", child, "--skip"]);
+        assert_eq!(user.ok(&["runs", "resume", parent, "--retry"])["state"], "completed");
+        assert_eq!(targets(&api), ["/write/first", "/write/stuck", "/write/last"]);
+    }
+}
+
+#[test]
 fn ctrl_c_sets_a_run_aside() {
     let (api, user, child) = start_until_stuck("read_demo");
     signal(&child, "INT");

@@ -119,6 +119,22 @@ fn routines_fire_once_however_many_servers_there_are() {
 }
 
 #[test]
+fn a_routine_does_not_overlap_its_resumed_run() {
+    let user = User::new();
+    let nap = Graph::main("nap", "void", &[])
+        .script("nap", "await new Promise((wake) => setTimeout(wake, 25000))");
+    user.shelve(
+        "nap",
+        &nap.with("start", json!({"triggerType": "routine", "fixedRate": 100})).exec("start > nap"),
+    );
+    for _ in 0..2 {
+        let web = Web::start(&user, &["--no-auth"]);
+        eventually("a firing is skipped", || web.server.log().contains("is skipped"));
+    }
+    assert_eq!(user.all_runs().len(), 1);
+}
+
+#[test]
 fn a_server_resumes_interrupted_runs_but_no_write_in_doubt() {
     for (tool, state, requests) in [("read_demo", "completed", 4), ("write_demo", "in-doubt", 2)] {
         let (api, user, mut child) = start_until_stuck(tool);

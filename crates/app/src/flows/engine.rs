@@ -1,37 +1,55 @@
 //! The runs that this process drives in the background, each on a thread of its own.
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use flowmcp_runs::{CancellationToken, Drive, Journal, NewRun, Observer, Run, Standing};
 use flowmcp_tool::{Code, Error, Result};
 use tokio::runtime::Handle;
-use tokio::sync::{oneshot, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot, watch};
 
 use crate::{App, Home};
 
 /// Each holds a file open, and 1,024 is a common limit on those.
 const RUNS_AT_ONCE: usize = 500;
+const LONGEST_QUEUE: usize = 10_000;
 const DEEPEST_RUN: u32 = 16;
 const STACK_BYTES: usize = 8 << 20;
 
 /// It outlives reloads of the settings.
-#[derive(Default)]
 pub(crate) struct Engine {
     journal: Mutex<Option<Journal>>,
-    active: watch::Sender<usize>,
+    turns: Arc<Semaphore>,
+    /// The runs that are going on, or waiting for a turn.
+    unfinished: watch::Sender<usize>,
     pub stop: CancellationToken,
 }
 
+/// Counts a run as unfinished.
+struct Ticket(Arc<Engine>);
+
 /// The right to drive one run.
-pub(crate) struct Place(Arc<Engine>);
+struct Place {
+    _turn: OwnedSemaphorePermit,
+    _ticket: Ticket,
+}
 
 /// A run in the background, which goes on if this is dropped.
 pub(crate) struct Started {
     pub id: String,
-    /// Can be upgraded until the run stops.
-    pub alive: Weak<()>,
     ending: oneshot::Receiver<Result<Standing>>,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        let turns = Arc::new(Semaphore::new(RUNS_AT_ONCE));
+        Self {
+            journal: Mutex::default(),
+            turns,
+            unfinished: watch::Sender::new(0),
+            stop: CancellationToken::new(),
+        }
+    }
 }
 
 impl Engine {
@@ -42,30 +60,27 @@ impl Engine {
         Ok(held.insert(journal).clone())
     }
 
-    pub fn place(self: &Arc<Self>) -> Result<Place> {
-        let is_taken = self.active.send_if_modified(|active| {
-            let is_free = *active < RUNS_AT_ONCE;
-            *active += usize::from(is_free);
-            is_free
-        });
-        is_taken.then(|| Place(self.clone())).ok_or_else(|| {
-            Error::new(Code::RunBusy, format!("{RUNS_AT_ONCE} runs are going on already"))
-                .fix("Try again when some have ended.")
-        })
+    fn ticket(self: &Arc<Self>) -> Ticket {
+        self.unfinished.send_modify(|count| *count += 1);
+        Ticket(self.clone())
     }
 
-    pub async fn has_room(&self) {
-        self.active.subscribe().wait_for(|active| *active < RUNS_AT_ONCE / 2).await.ok();
+    fn place(self: &Arc<Self>) -> Result<Place> {
+        let turn = self.turns.clone().try_acquire_owned().map_err(|_| {
+            Error::new(Code::RunBusy, format!("{RUNS_AT_ONCE} runs are going on already"))
+                .fix("Try again when some have ended.")
+        })?;
+        Ok(Place { _turn: turn, _ticket: self.ticket() })
     }
 
     pub async fn idle(&self) {
-        self.active.subscribe().wait_for(|active| *active == 0).await.ok();
+        self.unfinished.subscribe().wait_for(|count| *count == 0).await.ok();
     }
 }
 
-impl Drop for Place {
+impl Drop for Ticket {
     fn drop(&mut self) {
-        self.0.active.send_modify(|active| *active -= 1);
+        self.0.unfinished.send_modify(|count| *count -= 1);
     }
 }
 
@@ -84,13 +99,47 @@ impl App {
         new: NewRun,
         observer: Option<Observer>,
     ) -> Result<Started> {
-        if new.terms.depth > DEEPEST_RUN {
-            let message = format!("flows have started each other more than {DEEPEST_RUN} deep");
-            return Err(Error::new(Code::FlowLimit, message)
-                .fix("Look for a flow that calls itself, or emits the event that it listens to."));
-        }
+        check_depth(&new)?;
         let place = self.engine.place()?;
         self.spawn(place, self.journal()?.create(new)?, observer)
+    }
+
+    /// Like `start`, but if too many are going on, the run is recorded and waits for its turn.
+    pub(crate) fn start_in_turn(self: &Arc<Self>, new: NewRun) -> Result<()> {
+        check_depth(&new)?;
+        if *self.engine.unfinished.borrow() > LONGEST_QUEUE {
+            let message = format!("more than {LONGEST_QUEUE} runs wait for their turn");
+            return Err(Error::new(Code::FlowLimit, message).fix("Emit one event with a list."));
+        }
+        let run = self.journal()?.create(new)?;
+        if let Ok(place) = self.engine.place() {
+            return self.spawn(place, run, None).map(drop);
+        }
+        let id = run.summary.run_id.clone();
+        drop(run);
+        self.resume_in_turn(id);
+        Ok(())
+    }
+
+    /// It does nothing if the run has ended or is held.
+    pub(crate) fn resume_in_turn(self: &Arc<Self>, id: String) {
+        let (app, ticket) = (self.clone(), self.engine.ticket());
+        let resume = move |turn| {
+            let run = app.journal().and_then(|journal| journal.claim(&id));
+            let place = Place { _turn: turn, _ticket: ticket };
+            if let Err(error) = run.and_then(|run| app.spawn(place, run, None))
+                && !matches!(error.code, Code::RunBusy | Code::RunState)
+            {
+                tracing::warn!(run = id, code = error.code.as_str(), "{error}");
+            }
+        };
+        let (turns, stop) = (self.engine.turns.clone(), self.stop_signal());
+        match turns.clone().try_acquire_owned() {
+            Ok(turn) => resume(turn),
+            Err(_) => drop(tokio::spawn(
+                stop.run_until_cancelled_owned(async { turns.acquire_owned().await.map(resume) }),
+            )),
+        }
     }
 
     pub(crate) fn resume(self: &Arc<Self>, id: &str) -> Result<Started> {
@@ -107,8 +156,6 @@ impl App {
         let (app, runtime) = (self.clone(), Handle::current());
         let (id, (sender, ending)) = (run.summary.run_id.clone(), oneshot::channel());
         let drive = Drive { observer, stop: self.stop_signal(), ..Drive::default() };
-        let life = Arc::new(());
-        let alive = Arc::downgrade(&life);
         let work = move || {
             let (run_id, flow) = (run.summary.run_id.clone(), run.summary.flow.clone());
             let standing = runtime.block_on(super::drive(&app, run, drive));
@@ -118,13 +165,22 @@ impl App {
             {
                 tracing::warn!(run = run_id, code = error.code.as_str(), "{flow}: {error}");
             }
-            drop((life, place));
+            drop(place);
         };
         let thread = thread::Builder::new().name("run".into()).stack_size(STACK_BYTES).spawn(work);
-        thread.map(|_| Started { id, alive, ending }).map_err(|cause| {
+        thread.map(|_| Started { id, ending }).map_err(|cause| {
             Error::new(Code::RunInterrupted, format!("Cannot start a thread for the run: {cause}"))
         })
     }
+}
+
+fn check_depth(new: &NewRun) -> Result<()> {
+    if new.terms.depth <= DEEPEST_RUN {
+        return Ok(());
+    }
+    let message = format!("flows have started each other more than {DEEPEST_RUN} deep");
+    Err(Error::new(Code::FlowLimit, message)
+        .fix("Look for a flow that calls itself, or emits the event that it listens to."))
 }
 
 impl Started {

@@ -53,15 +53,15 @@ impl Events {
         let started = flow
             .address
             .new_run(app, input, self.terms.clone(), "event")
-            .and_then(|new| app.start(NewRun { id: Some(id.clone()), ..new }, None));
+            .and_then(|new| app.start_in_turn(NewRun { id: Some(id.clone()), ..new }));
         match started {
-            // It was started before a crash. If it has ended or is held, there is nothing to do.
-            Err(error) if error.code == Code::RunState => drop(app.resume(&id)),
+            // It was started before a crash.
+            Err(error) if error.code == Code::RunState => app.resume_in_turn(id.clone()),
             Err(error) => {
                 let error = Error { messages: Vec::new(), ..error };
                 return Err(error.within(format!("the listener {}", flow.outline.name)));
             }
-            Ok(_) => {}
+            Ok(()) => {}
         }
         Ok(id)
     }

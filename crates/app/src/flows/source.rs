@@ -8,13 +8,14 @@ use std::time::Duration;
 use async_trait::async_trait;
 use flowmcp_flow::ir::{Action, Function, Parameter as Input};
 use flowmcp_flow::{Type, Value as FlowValue};
-use flowmcp_runs::{Journal, Observer, Request, Standing, State, Terms, kinds, rehearse};
+use flowmcp_runs::{NewRun, Observer, Request, Standing, State, Terms, kinds, rehearse};
 use flowmcp_tool::{
     Annotations, Arguments, Call, Code, Document, Error, Kind, Parameter, Progress, ProgressSink,
     Result, Source, Supply, Tool, ToolSpec, Watch, from_index,
 };
 use serde_json::{Value, json};
 
+use super::engine::Started;
 use super::shelf::{Address, Shelf, Shelved, outlines};
 use crate::App;
 
@@ -22,6 +23,7 @@ pub(crate) const SOURCE: &str = "@flows";
 const NAMESPACE: &str = "flows";
 /// The pipeline's own timeout could not name the run.
 const HEAD_START: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(100);
 
 pub(crate) struct Flows {
     shelf: Arc<Shelf>,
@@ -79,16 +81,37 @@ impl Source for Flows {
             let performers = super::performers(&app, &new.terms);
             return Ok(json!(rehearse(&new.program, &new.input, performers).await?));
         }
-        let mut started = app.start(new, context.progress.clone().map(report_progress))?;
-        let mut guard = CancelOnDrop { journal: app.journal()?, run: Some(started.id.clone()) };
+        // A step that is done again finds the run that it started, and repeats none of its work.
+        let id = context.occasion.as_deref().map(|occasion| address.run_id(&[occasion]));
+        let observer = context.progress.clone().map(report_progress);
+        let (id, started) = match (app.start(NewRun { id: id.clone(), ..new }, observer), id) {
+            (Err(error), Some(id)) if error.code == Code::RunState => (id, None),
+            (started, _) => started.map(|started| (started.id.clone(), Some(started)))?,
+        };
+        let mut guard = CancelOnDrop { app: &app, run: Some(&id) };
         let deadline = (call.deadline - HEAD_START).into();
-        let Ok(standing) = tokio::time::timeout_at(deadline, started.standing()).await else {
-            let (id, seconds) = (&started.id, context.timeout.as_secs_f64());
+        let Ok(standing) = tokio::time::timeout_at(deadline, follow(&app, &id, started)).await
+        else {
+            let seconds = context.timeout.as_secs_f64();
             return Err(Error::new(Code::Timeout, format!("Run {id} was cancelled after {seconds} s"))
                 .fix(format!("Allow more time with --timeout SECONDS. See what it did with: flowmcp runs show {id}")));
         };
         guard.run = None;
         content(standing?, context.depth == 0)
+    }
+}
+
+/// Waits until a run stops, and takes it up if nobody holds it.
+async fn follow(app: &Arc<App>, id: &str, started: Option<Started>) -> Result<Standing> {
+    let mut started = started.map_or_else(|| app.resume(id), Ok);
+    loop {
+        match started {
+            Ok(mut started) => return started.standing().await,
+            Err(error) if error.code == Code::RunState => return app.journal()?.standing(id),
+            Err(error) if error.code != Code::RunBusy => return Err(error),
+            Err(_) => tokio::time::sleep(POLL).await,
+        }
+        started = app.resume(id);
     }
 }
 
@@ -112,16 +135,18 @@ pub(crate) fn content(standing: Standing, may_wait: bool) -> Result<Value> {
     Ok(json!({ "runId": id, "state": standing.state, "waitingFor": asked, "next": next }))
 }
 
-/// A caller who has gone must not leave a run behind that is resumed later.
-struct CancelOnDrop {
-    journal: Journal,
-    run: Option<String>,
+/// A caller who has gone must not leave a run behind that is resumed later. When the whole process
+/// stops, the caller may be resumed too.
+struct CancelOnDrop<'a> {
+    app: &'a App,
+    run: Option<&'a str>,
 }
 
-impl Drop for CancelOnDrop {
+impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
-        let Some(Ok(run)) = self.run.as_ref().map(|id| self.journal.find(id)) else { return };
-        if let Err(error) = self.journal.request(&run, &Request::Cancel { by: "caller".into() }) {
+        let Some(id) = self.run.filter(|_| !self.app.engine.stop.is_cancelled()) else { return };
+        let cancel = Request::Cancel { by: "caller".into() };
+        if let Err(error) = self.app.journal().and_then(|it| it.request(&it.find(id)?, &cancel)) {
             tracing::warn!(code = error.code.as_str(), "{error}");
         }
     }

@@ -30,6 +30,18 @@ impl<'p> Machine<'p> {
         self.carry_on(id, Join { statement, list, results, started: 0, running: 0, failure: None })
     }
 
+    /// The fault of a branch beside the one that waits for this effect. Whatever the effect gives,
+    /// their statement will fail.
+    pub fn failure_beside(&self, effect: &str) -> Option<&Fault> {
+        let parent = |id: &usize| self.threads[*id].parent.map(|(parent, _)| parent);
+        std::iter::successors(self.waiting.get(effect).copied(), parent).find_map(|id| {
+            match self.threads[id].scopes.last()? {
+                Scope::Joining(Join { failure: Some((_, fault)), .. }) => Some(&**fault),
+                _ => None,
+            }
+        })
+    }
+
     /// Starts what may start, then waits again or ends the statement.
     fn carry_on(&mut self, id: usize, mut join: Join<'p>) -> Step {
         let Statement { kind, at } = join.statement;

@@ -10,6 +10,9 @@ use crate::standing::Ending;
 use crate::steps::Finish;
 use crate::{Event, Performers, Run, Standing, State, kinds};
 
+const BATCH_EVENTS: usize = 64;
+const LARGE_EVENT_BYTES: usize = 16 << 10;
+
 pub struct Recorder<'r> {
     run: &'r Run,
     performers: &'r Performers,
@@ -30,6 +33,11 @@ impl<'r> Recorder<'r> {
 
     pub fn add_cancellation(&mut self, by: &str) {
         self.add(Event::new("run.cancel-requested", None, &serde_json::json!({ "by": by })));
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.events.len() >= BATCH_EVENTS
+            || self.events.iter().any(|(_, body)| body.len() > LARGE_EVENT_BYTES)
     }
 
     /// Gives the result back.

@@ -62,9 +62,10 @@ impl Performer for Tools {
     }
 
     async fn perform(&self, effect: &Effect<'_>, context: &StepContext) -> Result<Json> {
-        let mut pause = FIRST_PAUSE;
+        let occasion = Some(format!("{} {}", context.run_id, effect.id));
+        let (call, mut pause) = (CallContext { occasion, ..self.context.clone() }, FIRST_PAUSE);
         for attempt in 1..=target(effect).1 {
-            match self.call(effect, &self.context).await {
+            match self.call(effect, &call).await {
                 Err(error) if may_retry(&error, self.is_write(effect)) => {
                     context.note("step.retried", &json!({ "attempt": attempt, "error": error }));
                 }
@@ -73,7 +74,7 @@ impl Performer for Tools {
             tokio::time::sleep(pause).await;
             pause = LONGEST_PAUSE.min(pause * 2);
         }
-        self.call(effect, &self.context).await
+        self.call(effect, &call).await
     }
 
     async fn preview(&self, effect: &Effect<'_>) -> Option<Result<Json>> {

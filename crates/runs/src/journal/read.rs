@@ -62,6 +62,13 @@ impl Journal {
         Ok(runs)
     }
 
+    /// The runs of a file that a process holds now.
+    pub fn running(&self, file: &str) -> Result<Vec<Summary>> {
+        let mut runs = self.summaries("state = 'running' AND file = ?", &[&file])?;
+        runs.retain(|run| run.state == State::Running);
+        Ok(runs)
+    }
+
     /// By its id, or by a start of it that no other run shares.
     pub fn find(&self, id: &str) -> Result<Summary> {
         let mut found =

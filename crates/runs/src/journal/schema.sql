@@ -19,6 +19,8 @@ CREATE TABLE runs (
     head TEXT NOT NULL
 );
 
+CREATE INDEX running ON runs (file) WHERE state = 'running';
+
 CREATE TABLE events (
     run INTEGER NOT NULL,
     seq INTEGER NOT NULL,

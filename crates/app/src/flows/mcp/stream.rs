@@ -90,7 +90,7 @@ impl Stream {
         let message = format!(
             "The run was stopped while {tool} went on, which may or may not have taken effect"
         );
-        Err(Error::new(Code::RunInDoubt, message)
+        Err(Error::new(Code::ServerEnded, message)
             .fix("Catch this error to decide whether to call it again."))
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use flowmcp_flow::ir::Trigger;
 use flowmcp_runs::{Filter, Journal, State, Terms};
-use flowmcp_tool::{Code, Result};
+use flowmcp_tool::Result;
 
 use super::live::Live;
 use crate::App;
@@ -34,12 +34,14 @@ impl Triggers {
             };
             tracing::info!(flow = flow.outline.name, when, "trigger");
         }
+        let clock = routines::keep_time(self.clone());
         tokio::spawn(async move {
             if let Err(error) = resume_interrupted(&app).await {
                 tracing::warn!(code = error.code.as_str(), "{error}");
             }
+            // Only now, so that a routine sees its resumed run.
+            clock.await;
         });
-        tokio::spawn(routines::keep_time(self.clone()));
         routes::router(self)
     }
 
@@ -54,12 +56,8 @@ async fn resume_interrupted(app: &Arc<App>) -> Result<()> {
     }
     let interrupted = Filter { state: Some(State::Interrupted), ..Filter::default() };
     for run in app.journal()?.list(&interrupted)?.iter().rev() {
-        app.engine.has_room().await;
-        match app.resume(&run.run_id) {
-            Ok(_) => tracing::info!(run = run.run_id, flow = run.flow, "resumed"),
-            Err(error) if matches!(error.code, Code::RunBusy | Code::RunState) => {}
-            Err(error) => tracing::warn!(run = run.run_id, code = error.code.as_str(), "{error}"),
-        }
+        tracing::info!(run = run.run_id, flow = run.flow, "resuming");
+        app.resume_in_turn(run.run_id.clone());
     }
     Ok(())
 }

@@ -1,12 +1,12 @@
 //! Flows that the clock starts.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
 use flowmcp_flow::ir::Trigger;
 use flowmcp_runs::NewRun;
-use flowmcp_tool::{Arguments, Code};
+use flowmcp_tool::{Arguments, Code, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -20,8 +20,6 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 struct Routine {
     trigger: Trigger,
     due: Option<Timestamp>,
-    /// Alive while its last run is.
-    last: Weak<()>,
 }
 
 pub async fn keep_time(triggers: Triggers) {
@@ -38,10 +36,13 @@ pub async fn keep_time(triggers: Triggers) {
             let mut routine = known.unwrap_or_else(|| Routine {
                 trigger: trigger.clone(),
                 due: first_firing(trigger, now),
-                last: Weak::new(),
             });
             if let Some(due) = routine.due.filter(|due| *due <= now) {
-                routine.fire(&triggers, &app, &flow.address, due);
+                if let Err(error) = fire(&triggers, &app, &flow.address, due)
+                    && error.code != Code::RunState
+                {
+                    tracing::warn!(code = error.code.as_str(), "{error}");
+                }
                 routine.due = firing_after(trigger, now);
             }
             routines.insert(flow.address.clone(), routine);
@@ -56,21 +57,15 @@ pub async fn keep_time(triggers: Triggers) {
     }
 }
 
-impl Routine {
-    /// The run's id follows from the time, so several servers on one journal start it once.
-    fn fire(&mut self, triggers: &Triggers, app: &Arc<App>, address: &Address, due: Timestamp) {
-        if self.last.strong_count() > 0 {
-            let file = address.file.display();
-            return tracing::warn!("The routine {file} is skipped, as its last run goes on");
-        }
-        let id = Some(address.run_id(&[&due.to_string()]));
-        let new = address.new_run(app, Arguments::new(), triggers.terms(), "routine");
-        match new.and_then(|new| app.start(NewRun { id, ..new }, None)) {
-            Ok(started) => self.last = started.alive,
-            Err(error) if error.code == Code::RunState => {}
-            Err(error) => tracing::warn!(code = error.code.as_str(), "{error}"),
-        }
+/// The run's id follows from the time, so several servers on one journal start it once.
+fn fire(triggers: &Triggers, app: &Arc<App>, address: &Address, due: Timestamp) -> Result<()> {
+    let (id, file) = (address.run_id(&[&due.to_string()]), address.file.display().to_string());
+    if let Some(last) = app.journal()?.running(&file)?.iter().find(|run| run.run_id != id) {
+        tracing::warn!(run = last.run_id, "{} is skipped, as its last run goes on", last.flow);
+        return Ok(());
     }
+    let new = address.new_run(app, Arguments::new(), triggers.terms(), "routine")?;
+    app.start(NewRun { id: Some(id), ..new }, None).map(drop)
 }
 
 /// A fixed rate's periods are counted from 1970, and the current one is due at once.

@@ -1,6 +1,8 @@
 //! One process's turn at a run.
 
-use std::collections::VecDeque;
+mod decisions;
+
+use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
 use flowmcp_flow::ir::Action;
@@ -10,17 +12,17 @@ use futures_util::future::BoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use indexmap::IndexMap;
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::Instant;
 
+use super::Drive;
 use super::recorder::Recorder;
 use super::replay::{Replayed, replay};
-use super::{Doubt, Drive};
 use crate::mask::{HIDDEN, Mask};
 use crate::standing::Ending;
 use crate::steps::Intent;
-use crate::{Event, Performers, Request, Run, Standing, State, Step, StepContext, kinds};
+use crate::{Event, Performers, Run, Standing, State, Step, StepContext, kinds};
 
 const EFFECTS_AT_ONCE: usize = 256;
 const REQUEST_POLL: Duration = Duration::from_millis(100);
@@ -39,6 +41,11 @@ pub struct Session<'r> {
     approvals: IndexMap<String, Event>,
     writes: IndexMap<String, Event>,
     notes: (UnboundedSender<Event>, UnboundedReceiver<Event>),
+    /// A step whose own run was set aside, so that it has neither a result nor a failure.
+    unsettled: Option<(String, Error)>,
+    scripts: HashSet<String>,
+    /// False while all that is unwritten is about scripts, which nobody can tell were run again.
+    must_commit: bool,
     has_written: bool,
 }
 
@@ -60,6 +67,9 @@ impl<'r> Session<'r> {
             approvals: IndexMap::new(),
             writes: IndexMap::new(),
             notes: unbounded_channel(),
+            unsettled: None,
+            scripts: HashSet::new(),
+            must_commit: false,
             has_written: false,
         };
         let mut doubted = IndexMap::new();
@@ -83,57 +93,6 @@ impl<'r> Session<'r> {
         session.work(drive).await
     }
 
-    /// Gives a standing if the run cannot go on.
-    async fn take_up(
-        &mut self,
-        drive: &Drive,
-        doubted: IndexMap<String, Effect<'r>>,
-    ) -> Result<Option<Standing>> {
-        let Run { journal, summary, .. } = self.run;
-        let requests = journal.requests(summary)?;
-        if let Some(Request::Cancel { by }) = requests.first() {
-            return self.cancel(by).await.map(Some);
-        }
-        let is_decided = requests.iter().any(|request| self.is_awaited(request));
-        match (summary.state, drive.doubt) {
-            (State::Waiting, _) if !is_decided => {
-                return journal.standing(&summary.run_id).map(Some);
-            }
-            (State::InDoubt, None) => return journal.standing(&summary.run_id).map(Some),
-            (_, Some(doubt)) => self.settle(doubted, doubt, &drive.doubted_steps)?,
-            (_, None) => {}
-        }
-        if !self.writes.is_empty() {
-            return self.stop(State::InDoubt, Ending::default()).await.map(Some);
-        }
-        self.recorder.add(Event::new(kinds::RUN_RESUMED, None, &json!({})));
-        self.recorder.commit(Some(State::Running), false)?;
-        self.obey(requests).await
-    }
-
-    fn settle(
-        &mut self,
-        mut doubted: IndexMap<String, Effect<'r>>,
-        doubt: Doubt,
-        only: &[String],
-    ) -> Result<()> {
-        if let Some(stray) = only.iter().find(|step| !doubted.contains_key(*step)) {
-            return Err(Error::new(Code::RunState, format!("The step {stray} is not in doubt")));
-        }
-        doubted.retain(|id, _| only.is_empty() || only.contains(id));
-        for (id, effect) in doubted {
-            match doubt {
-                Doubt::Skip => self.finish(&id, Ok(Json::Null), true),
-                Doubt::Retry => {
-                    self.writes.swap_remove(&id);
-                    self.recorder.add(Event::new(kinds::STEP_WITHDRAWN, Some(&id), &json!({})));
-                    self.unstarted.push_back(effect);
-                }
-            }
-        }
-        Ok(())
-    }
-
     async fn work(&mut self, drive: &Drive) -> Result<Standing> {
         let mut next_poll = Instant::now() + REQUEST_POLL;
         loop {
@@ -146,14 +105,25 @@ impl<'r> Session<'r> {
             if drive.stop.is_cancelled() {
                 return self.stop(State::Interrupted, Ending::default()).await;
             }
+            if let Some((id, _)) = &self.unsettled {
+                let state =
+                    if self.writes.contains_key(id) { State::InDoubt } else { State::Interrupted };
+                return self.stop(state, Ending::default()).await;
+            }
             self.start_effects()?;
             if self.running.is_empty() {
+                if self.withdraw_pointless_approval() {
+                    continue;
+                }
                 return self.stop(State::Waiting, Ending::default()).await;
             }
             tokio::select! {
                 biased;
                 Some((id, result)) = self.running.next() => self.finish(&id, result, false),
-                Some(note) = self.notes.1.recv() => self.recorder.add(self.mask.hide_note(note)),
+                Some(note) = self.notes.1.recv() => {
+                    self.recorder.add(self.mask.hide_note(note));
+                    self.must_commit = true;
+                }
                 () = drive.stop.cancelled() => {}
                 () = tokio::time::sleep_until(next_poll) => {}
             }
@@ -165,6 +135,7 @@ impl<'r> Session<'r> {
                 // Effects that end at once would otherwise never let a signal through.
                 tokio::task::yield_now().await;
                 next_poll = Instant::now() + REQUEST_POLL;
+                self.must_commit = true;
                 let requests = self.run.journal.requests(&self.run.summary)?;
                 if let Some(standing) = self.obey(requests).await? {
                     return Ok(standing);
@@ -189,6 +160,10 @@ impl<'r> Session<'r> {
                 write: performer.is_write(&effect),
             };
             let started = Event::new(kinds::STEP_STARTED, Some(&effect.id), &intent);
+            match effect.action {
+                Action::Script { .. } => drop(self.scripts.insert(effect.id.clone())),
+                _ => self.must_commit = true,
+            }
             if *effect.action == Action::Approval {
                 self.approvals.insert(effect.id, started.clone());
                 self.recorder.add(started);
@@ -208,14 +183,22 @@ impl<'r> Session<'r> {
                 (effect.id, result)
             }));
         }
-        self.recorder.commit(None, sync)
+        if std::mem::take(&mut self.must_commit) || self.recorder.is_full() {
+            self.recorder.commit(None, sync)?;
+        }
+        Ok(())
     }
 
     fn finish(&mut self, id: &str, result: Result<Json>, skipped: bool) {
         while let Ok(note) = self.notes.1.try_recv() {
             self.recorder.add(self.mask.hide_note(note));
         }
+        if let Err(error @ Error { code: Code::RunInterrupted | Code::RunInDoubt, .. }) = result {
+            self.unsettled = Some((id.to_owned(), error));
+            return;
+        }
         self.writes.swap_remove(id);
+        self.must_commit |= !self.scripts.remove(id);
         // What is too deep to be read back is recorded as the failure that it is.
         let result = result.and_then(|output| Value::check_depth_of(&output).map(|()| output));
         let result = match result {
@@ -227,30 +210,6 @@ impl<'r> Session<'r> {
         };
         self.machine.resolve(id, result);
         self.unstarted.extend(self.machine.advance());
-    }
-
-    fn is_awaited(&self, request: &Request) -> bool {
-        matches!(request, Request::Decide { step, .. } if self.approvals.contains_key(step))
-    }
-
-    async fn obey(&mut self, requests: Vec<Request>) -> Result<Option<Standing>> {
-        for request in requests {
-            match request {
-                Request::Cancel { by } => return self.cancel(&by).await.map(Some),
-                Request::Decide { step, approved, note, by } => {
-                    if self.approvals.shift_remove(&step).is_some() {
-                        let decision = json!({ "approved": approved, "note": note, "by": by });
-                        self.finish(&step, Ok(decision), false);
-                    }
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    async fn cancel(&mut self, by: &str) -> Result<Standing> {
-        self.recorder.add_cancellation(by);
-        self.stop(State::Cancelled, Ending::default()).await
     }
 
     async fn stop(&mut self, state: State, mut ending: Ending) -> Result<Standing> {
@@ -267,6 +226,11 @@ impl<'r> Session<'r> {
             started.values().filter_map(|event| Step::started_by(event).transpose()).collect()
         };
         ending.in_doubt = steps(&self.writes)?;
+        if let Some((id, error)) = self.unsettled.take()
+            && let Some(step) = ending.in_doubt.iter_mut().find(|step| step.step == id)
+        {
+            step.error = Some(error);
+        }
         if !state.is_final() {
             ending.waiting = steps(&self.approvals)?;
         }
