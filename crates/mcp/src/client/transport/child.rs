@@ -4,6 +4,7 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::{env, io};
 
+use flowmcp_process::{Group, TO_FINISH, TO_TERMINATE};
 use flowmcp_tool::{Code, Error, Secrets};
 use rmcp::RoleClient;
 use rmcp::transport::Transport;
@@ -14,15 +15,8 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::group::{Group, TO_FINISH, TO_TERMINATE};
 use super::output::Output;
 use crate::client::{Failure, Program};
-
-/// With the `LC_` variables, all that a child sees of our environment. Letter case is ignored.
-const INHERITED: &str = "PATH HOME USER LOGNAME SHELL TERM TMPDIR TZ LANG LANGUAGE \
-    HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS \
-    APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES \
-    SYSTEMDRIVE SYSTEMROOT TEMP TMP USERNAME USERPROFILE";
 
 /// Counts the servers above a child, since one that is flowmcp itself would start servers without end.
 const DEPTH: &str = "FLOWMCP_DEPTH";
@@ -124,19 +118,8 @@ async fn supervise(
 }
 
 fn command(program: &Program) -> Command {
-    // On Windows `npx` and its like are batch files.
-    let mut command = if cfg!(windows) && !program.command.to_lowercase().ends_with(".exe") {
-        let mut command = Command::new("cmd");
-        command.args(["/c", &program.command]);
-        command
-    } else {
-        Command::new(&program.command)
-    };
-    let inherited = env::vars_os().filter(|(name, _)| {
-        let name = name.to_string_lossy().to_uppercase();
-        name.starts_with("LC_") || INHERITED.split(' ').any(|kept| kept == name)
-    });
-    command.args(&program.args).env_clear().envs(inherited).envs(program.env.iter().cloned());
+    let mut command = flowmcp_process::command(&program.command);
+    command.args(&program.args).envs(program.env.iter().cloned());
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     if let Some(cwd) = &program.cwd {
         command.current_dir(cwd);

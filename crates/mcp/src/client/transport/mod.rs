@@ -1,7 +1,6 @@
 //! The ways in which messages travel.
 
 mod child;
-mod group;
 mod http;
 mod output;
 mod sse;
