@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: whole commands, timed from start to exit as a user meets them.
 
+pub mod audit;
 mod catalog;
 mod contender;
 mod generate;

@@ -1,5 +1,6 @@
 //! `cargo xtask e2e`: the built binary against other people's clients, servers and test suites.
 
+mod audited_runs;
 mod client_conformance;
 mod conformance;
 mod fastapi;
@@ -25,6 +26,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("server-conformance", server_conformance::run),
     ("typescript-client", sdk_clients::typescript),
     ("python-client", sdk_clients::python),
+    ("audited-runs", audited_runs::run),
     ("client-conformance", client_conformance::run),
     ("filesystem-server", upstreams::filesystem),
     ("everything-server", upstreams::everything),

@@ -1,7 +1,7 @@
 //! `cargo xtask bench-mcp`: flowmcp as an MCP gateway, client and server, beside its peers in one run.
 
 mod call;
-mod load;
+pub mod load;
 mod relay;
 mod soak;
 mod start;
@@ -110,7 +110,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// A Markdown table, whose first row is its headings.
-fn table(rows: &[String]) -> String {
+pub fn table(rows: &[String]) -> String {
     let figures = rows[0].matches('|').count();
     let rest: String = rows[1..].iter().map(|row| format!("| {row} |\n")).collect();
     format!("| {} |\n|---|{}\n{rest}", rows[0], "--:|".repeat(figures))
