@@ -20,6 +20,7 @@ mod migrate;
 mod migrate_config;
 mod openapi;
 mod private;
+mod project;
 mod prompt;
 mod resource;
 mod runs;
@@ -61,6 +62,8 @@ pub enum Command {
     Flow(flow::Command),
     #[command(subcommand)]
     Runs(runs::Command),
+    #[command(subcommand)]
+    Project(project::Command),
     /// Show each source's schema files
     #[command(after_help = "Example:\n  flowmcp schemas --json")]
     Schemas,
@@ -128,6 +131,7 @@ impl Command {
             Self::Serve(args) => args.run(output),
             Self::Flow(command) => command.run(output),
             Self::Runs(command) => command.run(output),
+            Self::Project(command) => command.run(output),
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),

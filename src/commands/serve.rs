@@ -1,4 +1,5 @@
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -44,6 +45,10 @@ pub struct Args {
     #[arg(long)]
     read_only: bool,
 
+    /// Add the tools of audited runs, for the projects in this folder
+    #[arg(long, value_name = "DIR", conflicts_with = "server")]
+    orchestrator_root: Option<PathBuf>,
+
     /// Give up on a call after this long [default: 30, and never with --server]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -73,14 +78,21 @@ impl Args {
     }
 
     fn serve(self, output: Output) -> Result<()> {
-        let Self { http, tools, server: upstream, read_only, timeout, no_auth, allow_host } = self;
+        let Self { http, tools, server: upstream, read_only, timeout, no_auth, allow_host, .. } =
+            self;
         let mode = match tools.as_str() {
             "search" => Mode::Search,
             "all" => Mode::All,
             _ => Mode::Selection(tools),
         };
-        let options =
-            Options { mode, server: upstream, read_only, timeout, has_one_client: http.is_none() };
+        let options = Options {
+            mode,
+            server: upstream,
+            read_only,
+            timeout,
+            has_one_client: http.is_none(),
+            orchestrator_root: self.orchestrator_root,
+        };
         // A relay does so little for each message that handing it to another thread would take longer.
         let mut runtime = if options.server.is_some() {
             Builder::new_current_thread()

@@ -2,6 +2,8 @@
 
 mod agents;
 mod arguments;
+#[cfg(unix)]
+mod audited;
 mod cache;
 mod check_companions;
 mod check_rules;

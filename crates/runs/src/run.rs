@@ -132,6 +132,12 @@ impl Journal {
     }
 }
 
+impl Run {
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+}
+
 impl Summary {
     pub fn unless_ended(self) -> Result<Self> {
         if !self.state.is_final() {

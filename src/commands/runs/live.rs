@@ -16,6 +16,7 @@ use indicatif::ProgressBar;
 
 use super::history::step_line;
 use crate::commands::call::{block_on, content};
+use crate::commands::project;
 use crate::report::{Output, Report};
 use crate::signals::Signals;
 use crate::style::{caution, command, count, dim, plain};
@@ -112,7 +113,7 @@ impl Report for Ran {
 /// A run's content, or what it needs from a person.
 pub fn outcome(out: &mut dyn Write, standing: &Standing) -> io::Result<()> {
     let Standing { run_id, state, ending, .. } = standing;
-    if !ending.content.is_null() {
+    if !ending.content.is_null() && !project::render::stages(out, &ending.content)? {
         content(out, &ending.content)?;
     }
     for step in &ending.waiting {

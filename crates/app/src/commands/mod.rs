@@ -19,6 +19,7 @@ pub mod migrate;
 pub mod migrate_config;
 pub mod openapi;
 pub mod private_call;
+pub mod project;
 pub mod prompt;
 pub mod prompt_groups;
 pub mod resource;

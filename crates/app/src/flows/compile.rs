@@ -6,11 +6,16 @@ use std::path::Path;
 pub use flowmcp_flow::graph::Options as CompileOptions;
 use flowmcp_flow::limits::FILE_BYTES;
 use flowmcp_flow::{Compiled, Surroundings, graph};
-use flowmcp_tool::{Code, Error, Result, ToolCaller, ToolSpec, files};
+use flowmcp_tool::{Arguments, Code, Error, Result, ToolCaller, ToolSpec, files};
 
+use super::audited;
 use crate::App;
 
 pub fn compile(app: &App, file: &Path, options: &CompileOptions) -> Result<Compiled> {
+    // A stage list starts commands, so it is only ever compiled from its path.
+    if audited::is_stage_list(file) {
+        return audited::compile(app, file, &Arguments::new());
+    }
     compile_in(app, file, options)
 }
 
@@ -24,7 +29,7 @@ pub(super) fn compile_in(
         return Ok(compiled.0);
     }
     Err(Error::new(Code::FlowInvalid, format!("{} is not a flow file", file.display()))
-        .fix("A flow's name ends in .rocketflow."))
+        .fix("A flow's name ends in .rocketflow or .stages.json."))
 }
 
 pub(crate) fn is_graph(file: &Path) -> bool {

@@ -1,6 +1,7 @@
 //! Wiring for flows: from a file to a program, and from a run to what performs its effects.
 
 pub mod agents;
+pub(crate) mod audited;
 mod compile;
 mod engine;
 mod events;
@@ -44,7 +45,8 @@ pub async fn drive(app: &Arc<App>, run: Run, drive: Drive) -> Result<Standing> {
         true => app.clone(),
         false => Arc::new(app.in_folder(&run.terms.cwd)?),
     };
-    let performers = performers(&app, &run.terms);
+    let mut performers = performers(&app, &run.terms);
+    performers.0.extend(flowmcp_audit::performer(&run, Arc::new(audited::Wiring(app)))?);
     run.drive(performers, drive).await
 }
 

@@ -17,6 +17,8 @@ pub enum Action {
     Model { agent: Box<Agent> },
     /// `{message}` gives `{approved, note}`.
     Approval,
+    /// A part of an audited run's work, which the audit crate defines.
+    Stage { task: String },
     /// `{payload}` gives the ids of the runs that the event started.
     Emit { event: String },
     /// `{message}` gives null.
@@ -33,6 +35,7 @@ impl Action {
             Self::Script { .. } => "script",
             Self::Model { .. } => "model",
             Self::Approval => "approval",
+            Self::Stage { .. } => "stage",
             Self::Emit { .. } => "emit",
             Self::Log => "log",
             Self::Service { .. } => "service",
@@ -43,6 +46,7 @@ impl Action {
     pub fn subject(&self) -> Option<&str> {
         match self {
             Self::Tool { tool: name, .. }
+            | Self::Stage { task: name }
             | Self::Emit { event: name }
             | Self::Service { service: name, .. } => Some(name),
             Self::Model { agent } => Some(&agent.model),

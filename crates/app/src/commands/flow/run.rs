@@ -10,7 +10,7 @@ use flowmcp_tool::{Arguments, Error, Result};
 use serde::Serialize;
 
 use crate::App;
-use crate::flows::{self, CompileOptions};
+use crate::flows::{self, CompileOptions, audited};
 
 /// A run that is ready to start.
 pub struct Prepared {
@@ -44,7 +44,12 @@ pub fn prepare(
     input: Arguments,
     timeout: Option<Duration>,
 ) -> Result<Prepared> {
-    let program = flows::compile(app, file, options)?.into_program()?;
+    // A stage list has no inputs of its own: what is given replaces its fields.
+    let (compiled, input) = match audited::is_stage_list(file) {
+        true => (audited::compile(app, file, &input)?, Arguments::new()),
+        false => (flows::compile(app, file, options)?, input),
+    };
+    let program = compiled.into_program()?;
     let timeout = timeout.as_ref().map(Duration::as_secs_f64);
     let terms = Terms { cwd: app.home.cwd.clone(), timeout, may_spawn: true, ..Terms::default() };
     Ok(Prepared { app: app.clone(), program, input, terms })
@@ -54,14 +59,15 @@ impl Prepared {
     pub async fn run(self, drive: Drive) -> Result<Ran> {
         let Self { app, program, input, terms } = self;
         let new = NewRun { program: Arc::new(program), input, terms, ..NewRun::default() };
-        let run = app.journal()?.create(new)?;
+        let run = flowmcp_audit::run::create(&app.journal()?, new)?;
         let id = run.summary.run_id.clone();
         let standing = flows::drive(&app, run, drive).await;
         standing.map(Ran::from).map_err(|error| error.within(format!("Run {id} stopped")))
     }
 
     pub async fn rehearse(self) -> Result<Rehearsed> {
-        let performers = flows::performers(&self.app, &self.terms);
+        let mut performers = flows::performers(&self.app, &self.terms);
+        performers.0.extend(flowmcp_audit::previewer(&self.program)?);
         let rehearsal = rehearse(&self.program, &self.input, performers).await?;
         Ok(Rehearsed { dry_run: true, rehearsal })
     }

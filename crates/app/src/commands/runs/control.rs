@@ -31,6 +31,11 @@ pub async fn resume(app: &Arc<App>, id: &str, drive: Drive) -> Result<Ran> {
 
 /// Records the decision, and takes the run on from there unless another process holds it.
 pub async fn decide(app: &Arc<App>, id: &str, decision: Decision, drive: Drive) -> Result<Ran> {
+    // A client could otherwise ask one run's agent to approve another run.
+    if env::var_os(flowmcp_audit::RUN_VARIABLE).is_some() {
+        return Err(Error::new(Code::RunState, "A stage's command cannot decide an approval")
+            .fix("A person runs this command."));
+    }
     let journal = app.journal()?;
     let run = journal.find(id)?.unless_ended()?;
     let Decision { approved, step, note } = decision;

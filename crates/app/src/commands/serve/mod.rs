@@ -1,5 +1,6 @@
 //! `serve`: the catalog, or one upstream, as an MCP server.
 
+mod audited;
 mod http;
 mod live;
 mod prompts;
@@ -9,6 +10,7 @@ mod tasks;
 mod toolbox;
 mod triggers;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,6 +39,8 @@ pub struct Options {
     pub read_only: bool,
     pub timeout: Option<Duration>,
     pub has_one_client: bool,
+    /// Adds the tools of audited runs.
+    pub orchestrator_root: Option<PathBuf>,
 }
 
 impl Options {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use flowmcp_audit::project::Root;
 use flowmcp_catalog::ToolRef;
 use flowmcp_mcp::model::{GetPromptResult, Prompt};
 use flowmcp_mcp::server::{Job, Offer, Reply, Toolbox, may_write};
@@ -15,6 +16,7 @@ use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::time::timeout;
 
+use super::audited::{self, Audited};
 use super::live::Live;
 use super::selected::{Selected, watch_unindexed};
 use super::{Mode, Options, prompts, search, tasks};
@@ -25,6 +27,7 @@ const FIRST_CONTACT: Duration = Duration::from_secs(20);
 
 pub struct Tools {
     live: Arc<Live>,
+    audited: Audited,
     mode: Mode,
     selected: Option<Arc<Selected>>,
     read_only: bool,
@@ -47,6 +50,7 @@ impl Tools {
         Ok(Self {
             live,
             selected,
+            audited: Audited(options.orchestrator_root.as_deref().map(Root::served).transpose()?),
             mode: options.mode.clone(),
             read_only: options.read_only,
             timeout: options.call_timeout(),
@@ -66,7 +70,9 @@ impl Tools {
     }
 
     async fn resolve(&self, name: &str) -> Result<Offer> {
-        if let Some(offer) = self.live.app()?.catalog.peek_tool(name, offer) {
+        let app = self.live.app()?;
+        if let Some(offer) = self.audited.find(name).or_else(|| app.catalog.peek_tool(name, offer))
+        {
             return Ok(offer);
         }
         let name = name.to_owned();
@@ -188,11 +194,19 @@ impl Toolbox for Tools {
         let listed = self.usable(move |tool| {
             tool.is_offered() && (is_all || is_selection || tool.always_load())
         });
-        Ok(listed.await?.into_iter().flat_map(|offer| self.check_allowed(offer)).collect())
+        let listed = listed.await?.into_iter().filter(|it| self.audited.tool(&it.name).is_none());
+        Ok(self
+            .audited
+            .offers()
+            .chain(listed)
+            .flat_map(|offer| self.check_allowed(offer))
+            .collect())
     }
 
     async fn find(&self, name: &str) -> Result<Offer> {
-        self.check_selected(name).await?;
+        if self.audited.tool(name).is_none() {
+            self.check_selected(name).await?;
+        }
         let unknown = match self.resolve(name).await {
             Err(error) if error.code == Code::ToolNotFound => error,
             found => return self.check_allowed(found?),
@@ -218,6 +232,9 @@ impl Toolbox for Tools {
 
     async fn call(&self, name: &str, arguments: &Arguments, context: CallContext) -> Result<Reply> {
         let (app, context) = (self.live.app()?, self.narrow(context));
+        if let Some(tool) = self.audited.tool(name) {
+            return audited::call(app, tool, arguments.clone(), context).await;
+        }
         let outcome = app.catalog.call(name, arguments, &app.keys, &context).await;
         Ok(Reply { content: outcome.content?, cut: outcome.cut })
     }
@@ -229,6 +246,9 @@ impl Toolbox for Tools {
     }
 
     async fn start_job(&self, name: &str, arguments: &Arguments) -> Result<Option<Job>> {
+        if self.audited.tool(name).is_some() {
+            return Ok(None);
+        }
         tasks::start(&self.live.app()?, name, arguments, &self.narrow(CallContext::default())).await
     }
 
