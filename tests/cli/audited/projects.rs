@@ -70,7 +70,8 @@ fn a_project_with_a_broken_config_stays_listed_with_the_cause() {
     for (pointer, value, cause) in cases {
         lab.configure(pointer, value);
         mentions(&lab.user.ok(&["project", "list"])["projects"][0]["error"], &[cause]);
-        lab.user.write(CONFIG, format!("\u{feff}{sound}\r\n"));
+        lab.user.write(CONFIG, &sound);
     }
+    lab.user.write(CONFIG, format!("\u{feff}{sound}\r\n"));
     lab.user.ok(&["project", "check-write-safety"]);
 }

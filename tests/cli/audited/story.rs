@@ -34,8 +34,7 @@ fn a_change_is_built_fixed_reviewed_and_approved_across_a_kill() {
     let (child, run) = hanging(&lab, ALL);
     kill(&lab, child);
     assert_eq!(user.ok(&["project", "runs"])["runs"][0]["status"], "blocked");
-    // What the run pinned counts, and the folder is only a view.
-    lab.configure("/commands/checks", json!([]));
+    // The folder is only a view.
     fs::remove_dir_all(user.path("project/.artifacts/runs")).unwrap();
 
     user.fails(&["runs", "resume", id(&run)], "RUN-004");
@@ -80,6 +79,14 @@ fn a_check_that_was_killed_simply_runs_again() {
 fn user_resumes(lab: &Lab, run: &Value, flags: &[&str]) -> String {
     lab.user.run(&[&["runs", "resume", id(run)], flags].concat());
     course(&lab.result(run))
+}
+
+#[test]
+fn a_run_goes_on_with_the_config_that_it_pinned() {
+    let lab = Lab::new();
+    let run = lab.run("approval check", json!({})).ok();
+    lab.configure("/commands/checks", json!([]));
+    mentions(lab.user.fails(&["runs", "approve", id(&run)], "AUD-004"), &["The check unit"]);
 }
 
 #[test]
