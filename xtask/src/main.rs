@@ -19,6 +19,8 @@ enum Task {
     Bench(bench::Args),
     /// Measure listing and reading audited runs, when there are many
     BenchAudit(bench::audit::Args),
+    /// Measure durable steps beside LangGraph, long runs, and checking a large graph
+    BenchFlow(bench::flow::Args),
     /// Measure the conversion of a GTFS feed beside npm gtfs, and the tools on its database
     BenchGtfs(bench::gtfs::Args),
     /// Measure flowmcp as an MCP gateway, client and server, beside supergateway and mcporter
@@ -35,6 +37,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
         Task::BenchAudit(args) => bench::audit::run(&args),
+        Task::BenchFlow(args) => bench::flow::run(&args),
         Task::BenchGtfs(args) => bench::gtfs::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),
         Task::BenchOpenapi(args) => bench::openapi::run(&args),

@@ -3,6 +3,7 @@
 pub mod audit;
 mod catalog;
 mod contender;
+pub mod flow;
 mod generate;
 pub mod gtfs;
 pub mod launcher;
