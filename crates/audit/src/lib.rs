@@ -3,6 +3,7 @@
 
 mod command;
 mod contract;
+mod file;
 mod json;
 mod lower;
 mod perform;
@@ -16,10 +17,10 @@ mod workspace;
 use std::path::Path;
 
 use async_trait::async_trait;
+pub use file::{FILE_ENDING, compile};
 use flowmcp_flow::ir::Program;
 use flowmcp_runs::{Drive, Run, Standing};
 use flowmcp_tool::{KeyStore, Result};
-pub use lower::{FILE_ENDING, compile};
 pub use perform::{performer, previewer};
 pub use workspace::safety::WriteSafety;
 

@@ -1,66 +1,22 @@
 //! From a plan to the flow IR. Gates, the fix loop and approvals are the program's control flow;
 //! the rest is left to the performer, as tasks.
 
-use std::path::Path;
-
 use flowmcp_flow::ir::{
     Action, Block, Expr, Function, Kind as Do, Language, Named, Origin, Place, Program, Statement,
     Var,
 };
-use flowmcp_flow::{Compiled, Diagnostic, Op, Severity, Type, Value};
-use flowmcp_tool::{Arguments, Code, Error, Result, files};
+use flowmcp_flow::{Op, Type, Value};
+use flowmcp_tool::{Code, Result};
 use serde_json::json;
 
-use crate::contract::{Kind, Request, Stage, slug};
+use crate::contract::{Kind, Stage, slug};
+use crate::file::{find_string, line_of};
+use crate::json;
 use crate::perform::task;
 use crate::plan::{Executor, Plan};
-use crate::project::Root;
-use crate::{Compile, json};
 
-pub const FILE_ENDING: &str = ".stages.json";
 /// The block that a failure leaves.
 const ALL_STAGES: u32 = 0;
-
-/// Compiles a `.stages.json` file, with `overrides` in place of its own fields.
-pub fn compile(file: &Path, cwd: &Path, overrides: &Arguments, flows: Compile) -> Result<Compiled> {
-    let (text, name) = (files::read(file)?, file.display().to_string());
-    let lowered = json::parse(&text, Code::Contract).and_then(|mut fields: Arguments| {
-        fields.extend(overrides.clone());
-        let own_root = fields.get("orchestratorRoot").and_then(|root| root.as_str());
-        let root =
-            own_root.map_or_else(|| Root::around(cwd, file), |it| Root::open(&cwd.join(it)))?;
-        Plan::new(&root, &Request::read(&fields)?, flows)?.lower(&name, &text)
-    });
-    let Error { message, messages, fix, .. } = match lowered {
-        Ok(program) => return Ok(Compiled { program: Some(program), diagnostics: Vec::new() }),
-        Err(error) => error,
-    };
-    let syntax_line = serde_json::from_str::<Arguments>(&text).err().map(|cause| cause.line());
-    let diagnostic = |message: String| {
-        let quoted = message.split('"').nth(1).unwrap_or_default();
-        let (line, span) = place_of(&text, quoted, 0);
-        Diagnostic {
-            rule: "stage-list",
-            severity: Severity::Error,
-            fix: fix.clone().unwrap_or_else(|| "Correct the stage list.".to_owned()),
-            file: name.clone(),
-            line: syntax_line.map_or(line, |line| line.max(1) as u32),
-            node: None,
-            span,
-            message,
-        }
-    };
-    let messages = if messages.is_empty() { vec![message] } else { messages };
-    Ok(Compiled { program: None, diagnostics: messages.into_iter().map(diagnostic).collect() })
-}
-
-/// The line and the bytes of the first JSON string after `from` that is `word`, or else the start.
-fn place_of(text: &str, word: &str, from: usize) -> (u32, std::ops::Range<usize>) {
-    let quoted = json!(word).to_string();
-    let found = text[from..].find(&quoted).map(|at| from + at..from + at + quoted.len());
-    let span = found.unwrap_or_default();
-    (text[..span.start].matches('\n').count() as u32 + 1, span)
-}
 
 impl Plan {
     /// `text` is the file's, if there is one.
@@ -73,8 +29,8 @@ impl Plan {
         let lowering = Lowering {
             plan: self,
             lines: Vec::from_iter(stages.iter().map(|stage| {
-                from = place_of(text, "id", from).1.end;
-                place_of(text, &stage.id, from).0
+                from = find_string(text, "id", from).end;
+                line_of(text, find_string(text, &stage.id, from).start)
             })),
             statuses: stages.iter().map(|stage| main.declare(&stage.id, Type::String)).collect(),
             begun: main.declare("begun", Type::Json),

@@ -106,11 +106,14 @@ fn a_run_that_did_no_work_never_looks_ready() {
     );
     let idle_review = json!({"stages": [stage("check"), {"id": "review", "kind": "review"}]});
     let idle = client.execute(lab.request("", idle_review));
+    lab.act("build", "echo All done");
+    let empty = client.execute(lab.request("build check review", json!({})));
     let real = client.execute(lab.request("check", json!({})));
     let mut readiness =
         |run| client.ok("get_run_detail", json!({"runId": id(run)}))["run"]["readiness"].take();
     mentions(readiness(&dry), &["NEEDS_REVIEW", r#""checksState":"skipped""#, "Dry run"]);
     mentions(readiness(&idle), &["NEEDS_REVIEW", "No real executor ran review"]);
+    mentions(readiness(&empty), &["NEEDS_REVIEW", "No stage changed a file"]);
     assert_eq!(readiness(&real)["status"], "READY");
     assert_eq!(lab.user.fails(&["project", "prove", id(&dry)], "AUD-006")["report"]["score"], 0);
     let refused =
@@ -169,4 +172,9 @@ fn a_file_is_checked_rehearsed_and_overridden() {
     let run = lab.user.ok(&["flow", "run", file, "dryRun=true", "goal=Other"]);
     mentions(lab.file(&run, "run-contract.json"), &["Other"]);
     assert_eq!(lab.performed(), "");
+    for stages in [r#"[{"id": "a", "kind": "plann"}]"#, "[}"] {
+        let text = format!("{{\"goal\": \"é\", \"workspace\": \".\",\r\n\"stages\": {stages}}}");
+        lab.user.write("project/bad.stages.json", text);
+        mentions(lab.user.fails(&["flow", "run", "bad.stages.json"], "FLW-001"), &["json:2: "]);
+    }
 }

@@ -121,7 +121,7 @@ impl Record {
                 data.swap_remove("path").zip(data.swap_remove("text"))
             }
             (kinds::STEP_FINISHED, _) => self.finish_step(event).map(|()| None)?,
-            (kinds::RUN_STARTED | kinds::STEP_STARTED | kinds::STEP_FAILED, _) => None,
+            (kind, _) if kind == kinds::RUN_STARTED || kind.starts_with("step.") => None,
             (kind, _) => {
                 let mut noted: AuditEvent = event.read()?;
                 match kind {

@@ -121,6 +121,7 @@ impl Report {
         let missing_evidence = holding([
             (plan.dry_run, DRY_RUN.to_owned()),
             (!idle.is_empty(), format!("No real executor ran {}", idle.join(", "))),
+            (plan.may_write() && changed.is_empty(), "No stage changed a file".to_owned()),
             (checks.is_empty(), "No check ran on the final code".to_owned()),
             (verdicts.is_empty(), "No review judged the final code".to_owned()),
         ]);
