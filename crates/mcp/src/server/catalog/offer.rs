@@ -78,7 +78,9 @@ pub fn success(content: Value, is_promised: bool) -> CallToolResult {
         result.structured_content = is_promised.then(|| json!({"mimeType": content["mimeType"]}));
         return result;
     }
-    let text = content.as_str().map_or_else(|| content.to_string(), str::to_owned);
+    // `Display` would pass every piece through a formatter.
+    let as_json = || serde_json::to_string(&content).expect("it is JSON");
+    let text = content.as_str().map_or_else(as_json, str::to_owned);
     let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
     result.structured_content = if content.is_object() {
         Some(content)
