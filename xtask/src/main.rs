@@ -21,6 +21,8 @@ enum Task {
     BenchAudit(bench::audit::Args),
     /// Measure durable steps beside LangGraph, long runs, and checking a large graph
     BenchFlow(bench::flow::Args),
+    /// Measure what an FML script adds to the same calls through the client library
+    BenchFml(bench::fml::Args),
     /// Measure the conversion of a GTFS feed beside npm gtfs, and the tools on its database
     BenchGtfs(bench::gtfs::Args),
     /// Measure flowmcp as an MCP gateway, client and server, beside supergateway and mcporter
@@ -38,6 +40,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(args) => bench::run(&args),
         Task::BenchAudit(args) => bench::audit::run(&args),
         Task::BenchFlow(args) => bench::flow::run(&args),
+        Task::BenchFml(args) => bench::fml::run(&args),
         Task::BenchGtfs(args) => bench::gtfs::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),
         Task::BenchOpenapi(args) => bench::openapi::run(&args),

@@ -4,6 +4,7 @@ pub mod audit;
 mod catalog;
 mod contender;
 pub mod flow;
+pub mod fml;
 mod generate;
 pub mod gtfs;
 pub mod launcher;

@@ -4,6 +4,7 @@ mod audited_runs;
 mod client_conformance;
 mod conformance;
 mod fastapi;
+mod fml;
 mod isolated;
 mod sdk_clients;
 mod server_conformance;
@@ -31,6 +32,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("filesystem-server", upstreams::filesystem),
     ("everything-server", upstreams::everything),
     ("fastapi", fastapi::run),
+    ("fml-review", fml::run),
 ];
 
 #[derive(clap::Args)]

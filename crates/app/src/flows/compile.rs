@@ -5,7 +5,7 @@ use std::path::Path;
 
 pub use flowmcp_flow::graph::Options as CompileOptions;
 use flowmcp_flow::limits::FILE_BYTES;
-use flowmcp_flow::{Compiled, Surroundings, graph};
+use flowmcp_flow::{Compiled, Surroundings, Target, graph};
 use flowmcp_tool::{Arguments, Code, Error, Result, ToolCaller, ToolSpec, files};
 
 use super::audited;
@@ -24,12 +24,22 @@ pub(super) fn compile_in(
     file: &Path,
     options: &CompileOptions,
 ) -> Result<Compiled> {
+    if flowmcp_fml::is_script(file) {
+        if options.target == Target::Java {
+            return Err(Error::new(
+                Code::FlowUnsupported,
+                "An FML script cannot be made into Java",
+            )
+            .fix("Run it with: flowmcp flow run FILE"));
+        }
+        return flowmcp_fml::Script::read(file, surroundings)?.compile(None);
+    }
     if is_graph(file) {
         let compiled = graph::inspect(file, &source(surroundings, file)?, options, surroundings);
         return Ok(compiled.0);
     }
     Err(Error::new(Code::FlowInvalid, format!("{} is not a flow file", file.display()))
-        .fix("A flow's name ends in .rocketflow or .stages.json."))
+        .fix("A flow's name ends in .rocketflow, .fml, .fmlscript or .stages.json."))
 }
 
 pub(crate) fn is_graph(file: &Path) -> bool {

@@ -146,6 +146,7 @@ impl<'a> Listing<'a> {
     fn expr(&self, expr: &Expr) -> String {
         match expr {
             Expr::Literal(value) => value.to_json().to_string(),
+            Expr::Secret(secret) => format!("secret#{secret}"),
             Expr::Read(place) => self.place(*place),
             Expr::Formula(formula) => format!("{}()", self.function.formulas[*formula].name),
             Expr::Apply { op, operands, .. } => format!("{op:?}({})", self.all(operands)),

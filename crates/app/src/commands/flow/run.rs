@@ -40,16 +40,16 @@ pub struct Rehearsed {
 pub fn prepare(
     app: &Arc<App>,
     file: &Path,
+    action: Option<&str>,
     options: &CompileOptions,
     input: Arguments,
     timeout: Option<Duration>,
 ) -> Result<Prepared> {
     // A stage list has no inputs of its own: what is given replaces its fields.
-    let (compiled, input) = match audited::is_stage_list(file) {
-        true => (audited::compile(app, file, &input)?, Arguments::new()),
-        false => (flows::compile(app, file, options)?, input),
+    let (program, input) = match audited::is_stage_list(file) && action.is_none() {
+        true => (audited::compile(app, file, &input)?.into_program()?, Arguments::new()),
+        false => (flows::runnable(app, file, action, options)?, input),
     };
-    let program = compiled.into_program()?;
     let timeout = timeout.as_ref().map(Duration::as_secs_f64);
     let terms = Terms { cwd: app.home.cwd.clone(), timeout, may_spawn: true, ..Terms::default() };
     Ok(Prepared { app: app.clone(), program, input, terms })
