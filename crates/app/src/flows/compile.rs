@@ -14,6 +14,9 @@ use crate::App;
 pub fn compile(app: &App, file: &Path, options: &CompileOptions) -> Result<Compiled> {
     // A stage list starts commands, so it is only ever compiled from its path.
     if audited::is_stage_list(file) {
+        if options.target == Target::Java {
+            return Err(Error::new(Code::FlowUnsupported, "A stage list cannot be made into Java"));
+        }
         return audited::compile(app, file, &Arguments::new());
     }
     compile_in(app, file, options)

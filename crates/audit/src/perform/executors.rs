@@ -143,7 +143,14 @@ impl Attempt<'_> {
         let child = match journal.find(&id).ok().filter(|found| found.run_id == id) {
             Some(found) if found.state.is_final() => None,
             Some(_) => Some(journal.claim(&id)?),
-            None => Some(journal.create(self.child(&id, program, prompt)?)?),
+            None => match journal.create(self.child(&id, program, prompt)?)? {
+                run if run.program.withheld.is_empty() => Some(run),
+                // The pinned flow lacks its secrets, which only a run that is taken up gets back.
+                run => {
+                    drop(run);
+                    Some(journal.claim(&id)?)
+                }
+            },
         };
         let drive = Drive { doubt: Some(Doubt::Retry), ..Drive::default() };
         let standing = match child {
