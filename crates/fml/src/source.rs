@@ -73,7 +73,9 @@ impl Source {
     fn report(&self, severity: Severity, rule: Rule, span: &Span, message: String, fix: String) {
         let mut findings = self.findings.borrow_mut();
         let alike = || findings.iter().filter(|found| found.severity == severity);
-        if alike().count() < MOST_FINDINGS && alike().all(|found| found.span != *span) {
+        if alike().count() < MOST_FINDINGS
+            && alike().all(|it| (it.rule, &it.span) != (rule.id(), span))
+        {
             let (file, line, span) = (self.file.clone(), self.line(span.start), span.clone());
             let rule = rule.id();
             findings.push(Diagnostic {
