@@ -17,6 +17,8 @@ use clap::Parser;
 enum Task {
     /// Measure the time and memory of search, list and call, optionally beside another program
     Bench(bench::Args),
+    /// Measure listing and reading audited runs, when there are many
+    BenchAudit(bench::audit::Args),
     /// Measure durable steps beside LangGraph, long runs, and checking a large graph
     BenchFlow(bench::flow::Args),
     /// Measure what an FML script adds to the same calls through the client library
@@ -36,6 +38,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::BenchAudit(args) => bench::audit::run(&args),
         Task::BenchFlow(args) => bench::flow::run(&args),
         Task::BenchFml(args) => bench::fml::run(&args),
         Task::BenchGtfs(args) => bench::gtfs::run(&args),

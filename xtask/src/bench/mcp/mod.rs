@@ -1,7 +1,7 @@
 //! `cargo xtask bench-mcp`: flowmcp as an MCP gateway, client and server, beside its peers in one run.
 
 mod call;
-mod load;
+pub mod load;
 mod relay;
 mod soak;
 mod start;
