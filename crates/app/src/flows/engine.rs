@@ -29,7 +29,7 @@ pub(crate) struct Engine {
 struct Ticket(Arc<Engine>);
 
 /// The right to drive one run.
-struct Place {
+pub(crate) struct Place {
     _turn: OwnedSemaphorePermit,
     _ticket: Ticket,
 }
@@ -65,7 +65,7 @@ impl Engine {
         Ticket(self.clone())
     }
 
-    fn place(self: &Arc<Self>) -> Result<Place> {
+    pub fn place(self: &Arc<Self>) -> Result<Place> {
         let turn = self.turns.clone().try_acquire_owned().map_err(|_| {
             Error::new(Code::RunBusy, format!("{RUNS_AT_ONCE} runs are going on already"))
                 .fix("Try again when some have ended.")
