@@ -89,6 +89,8 @@ pub enum Op {
     Keys,
     Parse,
     Stringify,
+    /// A copy of a without references. Its texts still remember their operands.
+    Snapshot,
     /// As `Parse`, but in spliced text only literals are syntax, and no key may appear twice.
     ParseSpliced,
     /// As `ParseSpliced`, for a tool: it must be an object, and null or blank text is an empty one.
@@ -174,6 +176,7 @@ impl Op {
                 _ => return Err(a.is_not("an object")),
             },
             Self::Parse => parse(a.text()?)?,
+            Self::Snapshot => first,
             Self::ParseSpliced => splice::read(a)?,
             Self::Arguments => splice::arguments(a)?,
             Self::Stringify => serde_json::Value::from(a.to_json().to_string()).try_into()?,
@@ -193,9 +196,9 @@ impl Op {
         }
     }
 
-    /// Whether it writes its operands out as text, and so must see through references.
+    /// Whether it copies its operands or writes them out as text, and so must see through references.
     pub(crate) fn renders(self) -> bool {
-        matches!(self, Self::Concat | Self::Splice | Self::Join | Self::Stringify)
+        matches!(self, Self::Concat | Self::Splice | Self::Join | Self::Stringify | Self::Snapshot)
     }
 }
 

@@ -41,9 +41,7 @@ impl Body<'_> {
             }
             (found, _) if found.is_usable_as(wanted) => value.expr,
             // JSON is a value, so it gets a copy.
-            (Ty::List(_) | Ty::Instance(..), Ty::Json) => {
-                self.apply(Op::Parse, [self.apply(Op::Stringify, [value.expr])])
-            }
+            (Ty::List(_) | Ty::Instance(..), Ty::Json) => self.apply(Op::Snapshot, [value.expr]),
             (_, Ty::Json) => value.expr,
             (Ty::Int, Ty::Double) | (Ty::Json, Ty::Int | Ty::Double | Ty::Boolean) => {
                 value.expr.cast(wanted.ir())

@@ -11,6 +11,7 @@ fn sent(build: &str, x: &str) -> Result<Value, String> {
     let script = format!(
         r#"model M {{
             String same(String text) {{ return text; }}
+            private action batch(String x) {{ return ["{{\"a\": \"" + x + "\"}}"]; }}
             action go(String x) {{
                 String arguments; {build}
                 MCP::CallCatalogTool(toolName = "t", arguments = arguments);
@@ -24,7 +25,7 @@ fn sent(build: &str, x: &str) -> Result<Value, String> {
     })
 }
 
-const WAYS: [&str; 8] = [
+const WAYS: [&str; 10] = [
     r#"arguments = "{\"a\": \"" + x + "\"}";"#,
     r#"arguments = "{\"a\": " + json(x) + "}";"#,
     r#"arguments = "{"; arguments += "\"a\": \""; arguments += x + "\""; arguments += "}";"#,
@@ -33,6 +34,8 @@ const WAYS: [&str; 8] = [
     r#"arguments = "{\"a\":" + (" \"" + ("" + same(x)) + same("") + "\"") + "}";"#,
     r#"String inner = "" + x; arguments = "{\"a\": \"" + inner + "\"}";"#,
     r#"List<String> all = ["{\"a\": \"" + x + "\"}"]; arguments = true ? all.get(0) : "";"#,
+    r#"Json all = [["{\"a\": \"" + x + "\"}"]]; arguments = all[0][0];"#,
+    r#"for (String one : batch(x)) arguments = one;"#,
 ];
 
 proptest! {
