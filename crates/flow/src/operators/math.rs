@@ -65,6 +65,20 @@ pub fn to_int(of: &Value, round: fn(f64) -> f64) -> Result<Value> {
     .ok_or_else(overflow)
 }
 
+pub fn round_half_up(double: f64) -> f64 {
+    if double.fract() == -0.5 { double.ceil() } else { double.round() }
+}
+
+pub fn parse_int(of: &Value) -> Result<Value> {
+    let int = of.text()?.trim().parse::<i64>().ok();
+    int.map(Value::Int).ok_or_else(|| of.is_not("a whole number"))
+}
+
+pub fn parse_double(of: &Value) -> Result<Value> {
+    let double = of.text()?.trim().parse::<f64>().ok().filter(|double| double.is_finite());
+    double.map(Value::Double).ok_or_else(|| of.is_not("a number"))
+}
+
 fn number(value: &Value) -> Result<Number> {
     Number::of(value).ok_or_else(|| value.is_not("a number"))
 }

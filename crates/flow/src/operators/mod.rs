@@ -29,8 +29,13 @@ pub enum Op {
     Abs,
     /// The nearest Int, with halves away from zero.
     Round,
+    /// The nearest Int, with halves upwards, as in Java.
+    RoundHalfUp,
     /// The Int towards zero.
     Truncate,
+    /// The number that text a spells, which may have a `+` and leading zeros.
+    ParseInt,
+    ParseDouble,
 
     Eq,
     Ne,
@@ -119,7 +124,10 @@ impl Op {
             Self::Min | Self::Max => math::calculate(self, a, b)?,
             Self::Abs => math::abs(a)?,
             Self::Round => math::to_int(a, f64::round)?,
+            Self::RoundHalfUp => math::to_int(a, math::round_half_up)?,
             Self::Truncate => math::to_int(a, f64::trunc)?,
+            Self::ParseInt => math::parse_int(a)?,
+            Self::ParseDouble => math::parse_double(a)?,
 
             Self::Eq => flag(a == b),
             Self::Ne => flag(a != b),

@@ -42,12 +42,12 @@ impl Body<'_> {
             "Math.min" => return self.on_numbers(Op::Min, 2, name, arguments),
             "Math.max" => return self.on_numbers(Op::Max, 2, name, arguments),
             "Math.abs" => return self.on_numbers(Op::Abs, 1, name, arguments),
-            "Math.round" => (&[Ty::Double], Op::Round, Ty::Int),
+            "Math.round" => (&[Ty::Double], Op::RoundHalfUp, Ty::Int),
             "json" => (&[Ty::Json], Op::Stringify, Ty::Text),
             "parseJson" => (&[Ty::Text], Op::ParseSpliced, Ty::Json),
             "String.valueOf" => (&[Ty::Json], Op::Splice, Ty::Text),
-            "Integer.parseInt" | "Long.parseLong" => (&[Ty::Text], Op::Parse, Ty::Int),
-            "Double.parseDouble" => (&[Ty::Text], Op::Parse, Ty::Double),
+            "Integer.parseInt" | "Long.parseLong" => (&[Ty::Text], Op::ParseInt, Ty::Int),
+            "Double.parseDouble" => (&[Ty::Text], Op::ParseDouble, Ty::Double),
             _ => {
                 let known = self.known;
                 let own =
@@ -60,8 +60,7 @@ impl Body<'_> {
         let Some(values) = self.fixed_arguments(Vec::new(), name, takes, arguments) else {
             return Ty::Unknown.empty();
         };
-        let result = self.apply_all(op, exprs(values));
-        Typed { expr: if op == Op::Parse { result.cast(gives.ir()) } else { result }, of: gives }
+        gives.value(self.apply_all(op, exprs(values)))
     }
 
     fn on_numbers(&mut self, op: Op, count: usize, name: &Name, arguments: &[tree::Expr]) -> Typed {

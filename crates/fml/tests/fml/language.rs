@@ -25,11 +25,24 @@ fn expressions_mean_what_they_do_in_java() {
         ("\"abc\".length + \"abc\".indexOf(\"c\")", json!(5)),
         ("String.join(\"-\", List.of(\"a\", \"b\")).replace(\"-\", \"+\")", json!("a+b")),
         ("Math.max(1, 2) + Math.abs(-3) + Math.round(2.5) + Integer.parseInt(\"4\")", json!(12)),
+        ("[Math.round(-2.5), Math.round(-2.6), Math.round(-0.5)]", json!([-2, -3, 0])),
+        (r#"[Integer.parseInt("08"), Long.parseLong("+7")]"#, json!([8, 7])),
+        (r#"Double.parseDouble(".5") + Double.parseDouble("01") / 4"#, json!(0.75)),
         (r#"parseJson("{\"a/b\": [1, {\"c\": 2}]}")["a/b"][1].c + 1"#, json!(3)),
         (r#"parseJson("\"a\"") + parseJson("1") + 2"#, json!("a12")),
         ("json([1, 2]) + json(\"x\") + [[1], [2]]", json!("[1,2]\"x\"[[1],[2]]")),
     ] {
         assert_eq!(result(&format!("return {expression};")), wanted, "{expression}");
+    }
+}
+
+#[test]
+fn text_that_is_no_number_is_quoted_in_the_error() {
+    for (call, wanted) in [
+        (r#"Integer.parseInt("1e3")"#, r#"expected a whole number, not "1e3""#),
+        (r#"Double.parseDouble("NaN")"#, r#"expected a number, not "NaN""#),
+    ] {
+        assert_eq!(run(&format!("return {call};")).outcome.unwrap_err().message, wanted);
     }
 }
 
