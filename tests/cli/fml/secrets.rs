@@ -78,6 +78,19 @@ fn a_setting_does_not_garble_the_data_that_a_script_carries() {
     assert_not_recorded(&user, "production");
 }
 
+#[test]
+fn a_value_that_comes_back_escaped_is_neither_recorded_nor_garbled() {
+    for value in [r#""pa\"ss-4711""#, r#""C:\\projects\\app-4711""#] {
+        let user = user();
+        let script = format!("String value = {value};")
+            + &connect(r#", envVars = "PLAIN=" + value"#)
+            + r#"String said = MCP::CallMCPTool(tool = "echo", arguments = "{\"text\": \"" + json(value) + "\"}") in s;
+            return said == json(value);"#;
+        assert_eq!(content(&user, &script), true, "{value}");
+        assert_not_recorded(&user, "-4711");
+    }
+}
+
 const HANGS: &str = r#"String env = MCP::CallMCPTool(tool = "env") in s;
     MCP::CallMCPTool(tool = "hang") in s;
     MCP::CallMCPTool(tool = "other") in s;

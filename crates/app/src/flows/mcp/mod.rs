@@ -135,9 +135,13 @@ impl Performer for McpActions {
         input.names().map(|name| (name, shown(name))).collect()
     }
 
+    /// Each value, then each as JSON spells it, since many tools answer with JSON in a text.
     fn withheld(&self, effect: &Effect<'_>) -> Vec<String> {
         let settings = SETTINGS.iter().flat_map(|name| Input(&effect.input).settings(name));
-        settings.map(|(_, value)| value).collect()
+        let values: Vec<String> = settings.map(|(_, value)| value).collect();
+        let quoted = values.iter().map(|value| Json::from(value.as_str()).to_string());
+        let escaped = quoted.map(|quoted| quoted[1..quoted.len() - 1].to_owned());
+        values.iter().cloned().chain(escaped).collect()
     }
 
     fn recall(&self, effect: &Effect<'_>, result: &Result<Json>) {
@@ -209,6 +213,8 @@ async fn within<T>(
 ) -> Result<T> {
     tokio::time::timeout(limit, work).await.unwrap_or_else(|_| {
         let message = format!("no {what} came within {} s", limit.as_secs_f64());
-        Err(Error::new(Code::Timeout, message).fix("Allow more time with --timeout SECONDS."))
+        let fix =
+            "Allow more time with --timeout SECONDS, or with the action's timeout if it has one.";
+        Err(Error::new(Code::Timeout, message).fix(fix))
     })
 }
