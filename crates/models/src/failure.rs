@@ -56,6 +56,12 @@ impl Failure {
         error.fix("Raise the agent's maxTokens, or lower its reasoningEffort.").into()
     }
 
+    pub fn declined(reason: &str, secrets: &Secrets) -> Self {
+        let error =
+            failed(format!("the model refused, or was stopped: {}", excerpt(reason, secrets)));
+        error.fix("Change the prompt or the message.").into()
+    }
+
     pub fn no_reply(body: &str, secrets: &Secrets) -> Self {
         failed(format!("the response holds no reply: {}", excerpt(body, secrets))).into()
     }

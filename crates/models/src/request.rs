@@ -8,7 +8,7 @@ use flowmcp_tool::Secrets;
 use genai::chat::{ChatOptions, ReasoningEffort, StopReason};
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::failure::Failure;
 use crate::instance::Instance;
@@ -38,18 +38,34 @@ pub async fn send(
         }
         Err(error) => return Err(failed(error)),
     };
+    if let Some(reason) = refusal(&body) {
+        return Err(Failure::declined(reason, secrets));
+    }
     match StopReason::from(reply.stop.clone()) {
         StopReason::MaxTokens(_) if reply.is_empty() => return Err(Failure::out_of_tokens()),
         StopReason::MaxTokens(_) => {
             tracing::warn!("The reply to {} was cut short; raise its maxTokens", agent.name);
+            // What is left of its arguments may still be valid.
+            if let Some(call) = reply.calls.last_mut() {
+                call.error = Some("the call was cut short by the token limit".to_owned());
+            }
         }
         StopReason::Completed(_) => {}
         _ if reply.is_empty() => return Err(Failure::no_reply(&body.to_string(), secrets)),
+        StopReason::ContentFilter(reason) => return Err(Failure::declined(&reason, secrets)),
         _ => {}
     }
     reply.instance.clone_from(&instance.id);
     reply.number_calls(conversation.turns.len());
     Ok(reply)
+}
+
+/// Both OpenAI formats give a refusal beside the text, in a reply that ends as usual.
+fn refusal(body: &Json) -> Option<&str> {
+    let items = body["output"].as_array().into_iter().flatten();
+    let parts = items.filter_map(|item| item["content"].as_array()).flatten();
+    let mut parts = parts.chain([&body["choices"][0]["message"]]);
+    parts.find_map(|part| part["refusal"].as_str().filter(|reason| !reason.is_empty()))
 }
 
 /// The URL and headers are ours, so that genai reads no key from the environment.

@@ -77,6 +77,31 @@ async fn a_response_without_a_reply_is_an_error() {
 }
 
 #[tokio::test]
+async fn a_refusal_or_a_filtered_reply_is_an_error() {
+    let chat = |message: Value, stop: &str| json!({"choices": [{"message": message, "finish_reason": stop}]});
+    let item = json!({"type": "message", "content": [{"type": "refusal", "refusal": "I cannot"}]});
+    let response = json!({"id": "r", "model": "m", "status": "completed", "output": [item]});
+    for (provider, said, cause) in [
+        ("custom", chat(json!({"content": null, "refusal": "I cannot"}), "stop"), "I cannot"),
+        ("custom", chat(json!({"content": "Half of"}), "content_filter"), "content_filter"),
+        ("openai", response, "I cannot"),
+    ] {
+        let model = ScriptedModel::saying([body(said)]);
+        let error = Keys::of(&model, provider).ask(&agent("m")).await.unwrap_err();
+        assert!(error.code == Code::ModelFailed && error.message.contains(cause), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_call_that_was_cut_short_is_not_run() {
+    let call = |id: &str| json!({"type": "tool_use", "id": id, "name": "a", "input": {}});
+    let cut = json!({"content": [call("t1"), call("t2")], "stop_reason": "max_tokens"});
+    let (reply, _) = two_turns("anthropic", body(cut)).await;
+    assert_eq!(reply.calls[0].error, None);
+    assert!(reply.calls[1].error.as_ref().unwrap().contains("cut short"));
+}
+
+#[tokio::test]
 async fn a_key_that_comes_back_is_masked() {
     let refusal = mock_servers::Reply::new(401, "text/plain", format!("Bad key {KEY}"));
     let echo = Say::text(KEY).and_call(KEY, json!({KEY: KEY})).and_call("a", KEY);
