@@ -16,8 +16,6 @@ use crate::{Event, Performer};
 pub const HIDDEN: &str = "***";
 /// No environment holds a longer value, and searching for one would be slow.
 const LONGEST_VALUE: usize = 64 << 10;
-/// From this length, a value in another case or encoding is no accident.
-const SHORTEST_DISTINCTIVE: usize = 12;
 
 #[derive(Default)]
 pub struct Mask {
@@ -28,7 +26,8 @@ pub struct Mask {
     /// Of the values, and of the tokens.
     finders: Option<[AhoCorasick; 2]>,
     all: Secrets,
-    distinctive: Secrets,
+    /// The user's keys, whose other spellings are masked for good. To a setting that would do harm.
+    keys: Secrets,
     withheld_steps: HashSet<String>,
 }
 
@@ -36,6 +35,13 @@ impl Mask {
     pub fn new(run_id: &str, program: &Program, input: &Arguments) -> Self {
         let mut mask = Self { run_id: run_id.to_owned(), ..Self::default() };
         let Withheld { secrets, inputs, .. } = &program.withheld;
+        let keys = secrets.iter().filter_map(|secret| match &secret.source {
+            SecretSource::Key(name) => {
+                Some((name.clone(), secret.value.as_ref()?.to_text().into()))
+            }
+            _ => None,
+        });
+        mask.keys = Secrets::new(keys.collect());
         let secrets = secrets.iter().filter(|it| !matches!(it.source, SecretSource::Repeat { .. }));
         let values = secrets.map(|secret| secret.value.clone().map(Json::from));
         let given = inputs.iter().map(|name| input.get(name).cloned());
@@ -84,11 +90,7 @@ impl Mask {
         builder.kind(Some(AhoCorasickKind::NoncontiguousNFA));
         let finder = |all| builder.build(all).expect("values are far below the size limit");
         self.finders = Some([&self.values, &self.tokens].map(finder));
-        let secrets = |shortest| {
-            let values = self.values.iter().filter(|value| value.len() >= shortest);
-            Secrets::new(values.map(|value| (String::new(), value.clone())).collect())
-        };
-        (self.all, self.distinctive) = (secrets(0), secrets(SHORTEST_DISTINCTIVE));
+        self.all = Secrets::new(self.values.iter().map(|it| (String::new(), it.clone())).collect());
     }
 
     /// For what a replay does not read.
@@ -113,8 +115,8 @@ impl Mask {
     pub fn conceal(&self, result: Result<Json>) -> Result<Json> {
         let Some([values, _]) = &self.finders else { return result };
         let mut result = replace(result, values, &self.tokens);
-        result.iter_mut().for_each(|output| self.distinctive.redact_value(output));
-        result.map_err(|error| self.distinctive.redact_error(error))
+        result.iter_mut().for_each(|output| self.keys.redact_value(output));
+        result.map_err(|error| self.keys.redact_error(error))
     }
 
     /// A recorded result as the flow sees it.

@@ -79,6 +79,15 @@ fn a_setting_does_not_garble_the_data_that_a_script_carries() {
 }
 
 #[test]
+fn another_spelling_of_a_setting_is_plain_data() {
+    let script = connect(r#", envVars = "TABLE=customer_orders""#)
+        + r#"String said = MCP::CallMCPTool(tool = "echo", arguments = "{\"text\": \"CUSTOMER_\" }") in s;
+        said = MCP::CallMCPTool(tool = "echo", arguments = "{\"text\": \"" + said + "ORDERS\"}") in s;
+        return said.length();"#;
+    assert_eq!(content(&user(), &script), 15);
+}
+
+#[test]
 fn a_value_that_comes_back_escaped_is_neither_recorded_nor_garbled() {
     for value in [r#""pa\"ss-4711""#, r#""C:\\projects\\app-4711""#] {
         let user = user();
