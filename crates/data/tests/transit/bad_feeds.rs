@@ -169,6 +169,21 @@ fn the_feed_is_never_the_output() {
 }
 
 #[test]
+fn only_a_converted_feed_or_an_empty_file_is_replaced() {
+    let (text, database, archive) = (Site::new(), Site::new(), Feed::town().zipped());
+    fs::write(text.path("feed.db"), "stop_id,stop_name\n").unwrap();
+    database.alter("CREATE TABLE notes (text)");
+    for site in [text, database] {
+        let old = fs::read(site.path("feed.db")).unwrap();
+        let error = site.convert(&archive, &Options::default()).unwrap_err();
+        assert!(error.message.contains("other than a converted feed"), "{error}");
+        assert_eq!(fs::read(site.path("feed.db")).unwrap(), old);
+        fs::write(site.path("feed.db"), "").unwrap();
+        assert!(site.convert(&archive, &Options::default()).unwrap().seal.is_some());
+    }
+}
+
+#[test]
 fn force_drops_the_offending_files_and_gives_no_seal() {
     let (site, feed) = (Site::new(), Feed::town().adding("shapes.txt", "S,north,1,1\n"));
     let options = Options { force: true, ..Options::default() };

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rusqlite::{Connection, OpenFlags};
+
 /// `<target>.new`. Under a fixed name, what a killed conversion leaves is removed by the next.
 pub struct Draft {
     pub path: PathBuf,
@@ -18,6 +20,11 @@ impl Draft {
         let target = fs::canonicalize(target).or_else(|_| std::path::absolute(target))?;
         if target.exists() && !target.is_file() {
             return Err(io::Error::other("it is not a file"));
+        }
+        if fs::metadata(&target).is_ok_and(|file| file.len() > 0) && !is_converted(&target) {
+            return Err(io::Error::other(
+                "it holds something other than a converted feed; remove it, or choose another path",
+            ));
         }
         let folder = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
         flowmcp_tool::files::create_private_dir(folder)?;
@@ -48,4 +55,12 @@ impl Drop for Draft {
     fn drop(&mut self) {
         fs::remove_file(&self.path).ok();
     }
+}
+
+/// A forced conversion has the key too, with an empty value.
+fn is_converted(path: &Path) -> bool {
+    let sql = "SELECT 1 FROM meta WHERE key = 'qualitySeal'";
+    Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
+        .and_then(|database| database.query_row(sql, [], |_| Ok(())))
+        .is_ok()
 }
