@@ -67,3 +67,17 @@ fn writers_at_the_same_time_all_succeed() {
     }
     assert_eq!(notes_in(&user, FILE), 5);
 }
+
+#[test]
+fn a_write_whose_rows_are_cut_off_is_kept_or_fails() {
+    let user = notebook();
+    let first_row = |sql: &str| {
+        user.run(&["call", "runSql_demo", &json!({"sql": sql, "limit": 1}).to_string()])
+    };
+    let added = first_row("INSERT INTO notes VALUES ('a'), ('b'), ('c') RETURNING text").ok();
+    assert_eq!(added["truncated"], true);
+    assert_eq!(notes_in(&user, FILE), 3);
+    let links = "CREATE TABLE links (note REFERENCES notes (text) DEFERRABLE INITIALLY DEFERRED)";
+    run_sql(&user, links).ok();
+    first_row("INSERT INTO links VALUES ('x'), ('y'), ('z') RETURNING note").fails("SQL-020");
+}

@@ -41,25 +41,29 @@ pub(super) fn collect(
     limit: usize,
 ) -> rusqlite::Result<Rows> {
     let names = distinct(statement.column_names());
+    let writes = !statement.readonly();
     let mut found = statement.query(parameters)?;
     let (mut rows, mut bytes) = (Vec::new(), 0);
-    while let Some(row) = found.next()? {
+    let cut = loop {
+        let Some(row) = found.next()? else { return Ok(Rows { rows, cut: None }) };
         let cells = (0..names.len()).map(|column| row.get_ref_unwrap(column));
         let size = |cell: ValueRef| cell.as_bytes().map_or(0, <[u8]>::len) + CELL_BYTES;
         bytes +=
             names.iter().zip(cells.clone()).map(|(n, cell)| n.len() + size(cell)).sum::<usize>();
-        let cut = if rows.len() == limit {
-            format!("The result was cut off at the limit of {limit} rows; there are more.")
-        } else if bytes > MAX_RESULT_BYTES {
+        if rows.len() == limit {
+            break format!("The result was cut off at the limit of {limit} rows; there are more.");
+        }
+        if bytes > MAX_RESULT_BYTES {
             let (count, megabytes) = (rows.len(), MAX_RESULT_BYTES / 1_000_000);
-            format!("The result was cut off after {count} rows, at {megabytes} MB; there are more.")
-        } else {
-            rows.push(names.iter().cloned().zip(cells.map(to_json)).collect::<Map<_, _>>().into());
-            continue;
-        };
-        return Ok(Rows { rows, cut: Some(cut) });
-    }
-    Ok(Rows { rows, cut: None })
+            break format!(
+                "The result was cut off after {count} rows, at {megabytes} MB; there are more."
+            );
+        }
+        rows.push(names.iter().cloned().zip(cells.map(to_json)).collect::<Map<_, _>>().into());
+    };
+    // A write commits after its last row, and may still fail there.
+    while writes && found.next()?.is_some() {}
+    Ok(Rows { rows, cut: Some(cut) })
 }
 
 /// A join can give two columns one name. The second `id` becomes `id:1`, as in SQLite's own subqueries.
