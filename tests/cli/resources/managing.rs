@@ -42,6 +42,16 @@ fn create_makes_tables_in_which_every_query_runs() {
 }
 
 #[test]
+fn a_created_column_keeps_a_boolean_as_a_number() {
+    let user = with_queries(json!({
+        "add": query("INSERT INTO tasks (done) VALUES (?)", &[input("done", "boolean()", &[])]),
+    }));
+    user.ok(&CREATE);
+    content(&user, &["add_demo", "done=false"]);
+    assert_eq!(run_sql(&user, "SELECT done FROM tasks").ok()["content"], json!([{"done": 0}]));
+}
+
+#[test]
 fn create_follows_the_basis_and_leaves_tables_to_a_schema_with_get_schema() {
     let user = with_queries(json!({
         "getSchema": query("SELECT sql FROM sqlite_master", &[]),

@@ -107,8 +107,9 @@ fn statements(queries: &Value) -> Result<(Vec<String>, usize)> {
 
 fn query(written: &Value) -> Option<DeclaredQuery<'_>> {
     let parameters = written["parameters"].as_array().into_iter().flatten().filter_map(|it| {
-        let is_number =
-            it["z"]["primitive"].as_str().is_some_and(|kind| kind.starts_with("number"));
+        let kind = it["z"]["primitive"].as_str().unwrap_or_default();
+        // A boolean is bound as 1 or 0.
+        let is_number = kind.starts_with("number") || kind.starts_with("boolean");
         Some((it["position"]["key"].as_str()?, is_number))
     });
     Some(DeclaredQuery { sql: written["sql"].as_str()?, parameters: parameters.collect() })
