@@ -3,6 +3,7 @@
 use geo::{BoundingRect, Centroid, Coord, Length, LineString, MultiPoint, Point, Polygon};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::area::{EARTH, is_on_earth};
@@ -29,18 +30,20 @@ pub struct Geometry<'a> {
     geometries: Vec<Geometry<'a>>,
 }
 
-/// A longitude and a latitude; a height after them is ignored.
+/// A longitude and a latitude; a height or measure after them is ignored, and may be null.
 #[derive(Deserialize)]
-#[serde(try_from = "Vec<f64>")]
+#[serde(try_from = "Vec<Option<f64>>")]
 struct Position(Coord);
 
-impl TryFrom<Vec<f64>> for Position {
+impl TryFrom<Vec<Option<f64>>> for Position {
     type Error = String;
 
-    fn try_from(numbers: Vec<f64>) -> Result<Self, String> {
+    fn try_from(numbers: Vec<Option<f64>>) -> Result<Self, String> {
         match numbers[..] {
-            [x, y, ..] if is_on_earth(Point::new(x, y)) => Ok(Self(Coord { x, y })),
-            _ => Err(format!("{numbers:?} is not a longitude and a latitude, in that order")),
+            [Some(x), Some(y), ..] if is_on_earth(Point::new(x, y)) => Ok(Self(Coord { x, y })),
+            _ => {
+                Err(format!("{} is not a longitude and a latitude, in that order", json!(numbers)))
+            }
         }
     }
 }
@@ -57,7 +60,7 @@ impl Geometry<'_> {
         let kind = self.kind()?;
         let lines: Vec<LineString> = match kind {
             "GeometryCollection" => return self.place_of_members(),
-            _ if self.coordinates.is_some_and(|raw| raw.get() == "[]") => return Ok(None),
+            _ if self.coordinates.is_some_and(has_only_brackets) => return Ok(None),
             "Point" => vec![line(vec![self.read()?])],
             "MultiPoint" | "LineString" => vec![line(self.read()?)],
             "MultiPolygon" => self.read::<Vec<Vec<_>>>()?.into_iter().flatten().map(line).collect(),
@@ -96,4 +99,8 @@ impl Geometry<'_> {
             format!("the {} has wrong coordinates: {cause}", self.kind)
         })
     }
+}
+
+fn has_only_brackets(raw: &RawValue) -> bool {
+    raw.get().chars().all(|c| c == '[' || c == ']' || c.is_whitespace())
 }

@@ -79,6 +79,14 @@ fn a_byte_order_mark_changes_nothing() {
 }
 
 #[test]
+fn a_null_height_and_spaces_in_an_empty_point_are_accepted() {
+    let point = |at: Value| json!({ "type": "Point", "coordinates": at });
+    let body = collection([point(json!([])), point(json!([1, 2, null]))]).replace("[]", "[ ]");
+    let found = remote(body).everything().unwrap();
+    assert_eq!(each(&each(&found["features"], "geometry"), "coordinates"), json!([[1.0, 2.0]]));
+}
+
+#[test]
 fn a_bad_document_is_refused_with_its_cause() {
     let one = |kind, coordinates: Value| {
         collection([json!({ "type": kind, "coordinates": coordinates })])
