@@ -230,3 +230,24 @@ paths:
     shop.user.ok(&["call", "post_items_shop", "tags=a,b"]);
     assert_eq!(shop.mock.last().body, "tags=a&tags=b");
 }
+
+#[test]
+fn swagger_2_may_lack_a_slash_and_have_methods_in_capitals() {
+    let shop = Shop::new();
+    let size = json!({"name": "size", "in": "query", "type": "integer"});
+    let swagger = json!({
+        "swagger": "2.0",
+        "host": shop.mock.url.trim_start_matches("http://"),
+        "basePath": "v2",
+        "schemes": ["http"],
+        "paths": {"/items": {"parameters": [size], "GET": {"operationId": "op"}}},
+    });
+    shop.add_text(&swagger.to_string(), &[]).ok();
+    assert_eq!(shop.sent(json!({"size": 3})).target, "/v2/items?size=3");
+}
+
+#[test]
+fn an_id_in_another_script_gives_way_to_the_method_and_path() {
+    let shop = Shop::with(json!({"/items": {"get": {"operationId": "列表"}}}), json!({}));
+    assert_eq!(tools(&shop), ["get_items_shop"]);
+}

@@ -54,7 +54,9 @@ pub fn entries(documents: &Documents) -> Vec<Entry<'_>> {
     let ids: HashSet<_> = entries.iter().filter_map(Entry::id).collect();
     let mut taken = HashSet::new();
     for entry in &mut entries {
-        let (id, made_up) = (entry.id(), identifier(&format!("{} {}", entry.method, entry.path)));
+        // A tool's name keeps only ASCII, so nothing would be left of an ID in another script.
+        let id = entry.id().filter(|id| !identifier(id).is_empty());
+        let made_up = identifier(&format!("{} {}", entry.method, entry.path));
         let is_taken = |name: &str| taken.contains(name) || Some(name) != id && ids.contains(name);
         entry.name = unused_name(id.unwrap_or(&made_up), is_taken);
         taken.insert(entry.name.clone());

@@ -10,14 +10,16 @@ const MULTIPART: &str = "multipart/form-data";
 
 pub fn convert(document: &mut Value, location: &Url) {
     let old = document.clone();
-    let base_path = old["basePath"].as_str().unwrap_or("/");
+    let base_path = old["basePath"].as_str().unwrap_or_default();
+    // Without its slash, it would become part of the host's name.
+    let base_path = format!("/{}", base_path.trim_start_matches('/'));
     let schemes = texts(&old["schemes"]);
     let server = match old["host"].as_str() {
         Some(host) if schemes.contains(&"https") => format!("https://{host}{base_path}"),
         Some(host) if schemes.contains(&"http") => format!("http://{host}{base_path}"),
         Some(host) => format!("//{host}{base_path}"),
         None if location.scheme() == "file" => String::new(),
-        None => base_path.to_owned(),
+        None => base_path,
     };
     document["servers"] = json!([{ "url": server }]);
     let schemes = old["securityDefinitions"].as_object().into_iter().flatten();
@@ -28,7 +30,7 @@ pub fn convert(document: &mut Value, location: &Url) {
     for item in items.filter_map(Value::as_object_mut) {
         let shared = item.shift_remove("parameters").unwrap_or_default();
         for (method, operation) in item {
-            if METHODS.contains(&method.as_str()) && operation.is_object() {
+            if METHODS.contains(&method.to_lowercase().as_str()) && operation.is_object() {
                 convert_operation(operation, &shared, &old);
             }
         }
