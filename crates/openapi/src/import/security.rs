@@ -53,7 +53,7 @@ pub struct Security<'a> {
 }
 
 impl<'a> Security<'a> {
-    /// Every key's name starts with the namespace, so a document cannot ask for another API's key.
+    /// Every key's name starts with the namespace, so a document cannot ask for just any key.
     pub fn new(documents: &'a Documents, options: &'a Options) -> Self {
         let mut schemes = HashMap::<_, (_, String)>::new();
         let declared = documents.top().get("components").get("securitySchemes");
