@@ -10,6 +10,7 @@ mod doctor;
 mod env;
 mod flow;
 mod folder;
+mod grading;
 mod gtfs;
 mod how_to;
 mod import_agent;
@@ -79,6 +80,8 @@ pub enum Command {
     /// Find the mistakes in schemas, without calling any API
     SchemaCheck(schema_check::Args),
     #[command(subcommand)]
+    Grading(grading::Command),
+    #[command(subcommand)]
     Private(private::Command),
     #[command(subcommand)]
     Resource(resource::Command),
@@ -136,6 +139,7 @@ impl Command {
             Self::Cache(command) => command.run(output),
             Self::Schema(command) => command.run(output),
             Self::SchemaCheck(args) => args.run(output),
+            Self::Grading(command) => command.run(output),
             Self::Private(command) => command.run(output),
             Self::Resource(command) => command.run(output),
             Self::Migrate(args) => args.run(output),

@@ -12,6 +12,7 @@ mod env;
 mod flow_check;
 mod flow_examples;
 mod flow_nodes;
+mod grading;
 mod groups;
 mod gtfs;
 mod hooks;

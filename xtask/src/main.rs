@@ -17,6 +17,8 @@ use clap::Parser;
 enum Task {
     /// Measure the time and memory of search, list and call, optionally beside another program
     Bench(bench::Args),
+    /// Measure the grading pretest beside one request at a time, and finalize on a large island
+    BenchGrading(bench::grading::Args),
     /// Measure the conversion of a GTFS feed beside npm gtfs, and the tools on its database
     BenchGtfs(bench::gtfs::Args),
     /// Measure flowmcp as an MCP gateway, client and server, beside supergateway and mcporter
@@ -32,6 +34,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::BenchGrading(args) => bench::grading::run(&args),
         Task::BenchGtfs(args) => bench::gtfs::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),
         Task::BenchOpenapi(args) => bench::openapi::run(&args),

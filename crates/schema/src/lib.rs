@@ -23,6 +23,7 @@ pub use flowmcp_sandbox::is_package_name;
 pub use list_file::ListFile;
 pub use lists::{ListStore, SharedLists, kebab_case, list_folder};
 pub use migrate::{Migration, migrate};
+pub use model::tools_field;
 pub use module::{Hooks, check_library, export_of, main_of};
 pub use origins::{OriginPattern, is_loopback};
 pub use schema::{Environment, Schema, SchemaTool, check_root};

@@ -3,6 +3,7 @@
 mod catalog;
 mod contender;
 mod generate;
+pub mod grading;
 pub mod gtfs;
 pub mod launcher;
 pub mod mcp;

@@ -10,6 +10,7 @@ pub mod env;
 pub mod env_backup;
 pub mod flow;
 pub mod folder;
+pub mod grading;
 pub mod gtfs;
 pub mod import_agent;
 pub mod init;

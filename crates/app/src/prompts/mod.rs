@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::discover::load;
 pub(crate) use self::discover::{of_selection, read_markdown};
+pub(crate) use self::render::unresolved;
 pub use self::render::{Referenced, Rendered, render};
 use crate::lookup::{Entry, advise, find};
 

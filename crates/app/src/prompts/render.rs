@@ -66,6 +66,26 @@ pub async fn render(
     Ok(Rendered { id, description, content, references, warnings })
 }
 
+/// What would stand as an error in the text even if every prefill call succeeded. It calls nothing.
+pub(crate) fn unresolved(app: &App, all: &Prompts, prompt: &Prompt) -> Result<Vec<String>> {
+    let filler = Filler { app, all, prompt, arguments: &Arguments::new() };
+    app.catalog.read(|index| {
+        let (mut found, mut prefilled) = (Vec::new(), Prefilled::new());
+        referenced(all, prompt, &mut found)?;
+        for call in &prompt.prefill {
+            match filler.tool(index, &call.tool) {
+                Ok(tool) => drop(prefilled.insert(tool.name().to_owned(), Ok(Value::Null))),
+                Err(error) => drop(in_place(&error, &mut found)),
+            }
+        }
+        fill(prompt.content.as_deref().unwrap_or_default(), |kind, reference| {
+            let error = filler.text(index, &prefilled, kind, reference).err()?;
+            Some(in_place(&error, &mut found))
+        });
+        Ok(found)
+    })
+}
+
 fn referenced<'a>(
     all: &'a Prompts,
     prompt: &Prompt,
