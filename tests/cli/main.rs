@@ -13,6 +13,8 @@ mod flow_check;
 mod flow_examples;
 mod flow_nodes;
 mod grading;
+#[cfg(unix)]
+mod fml;
 mod groups;
 mod gtfs;
 mod hooks;
@@ -32,6 +34,8 @@ mod private_call;
 mod requests;
 mod resources;
 mod responses;
+#[cfg(unix)]
+mod runs;
 mod sandbox;
 mod schema_check;
 mod schema_new;
