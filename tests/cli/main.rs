@@ -12,9 +12,9 @@ mod env;
 mod flow_check;
 mod flow_examples;
 mod flow_nodes;
-mod grading;
 #[cfg(unix)]
 mod fml;
+mod grading;
 mod groups;
 mod gtfs;
 mod hooks;

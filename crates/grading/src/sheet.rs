@@ -200,17 +200,7 @@ fn one_each<'a>(slots: &[Slot<'a>], results: &[Scored]) -> Result<Vec<Answered<'
         let names: Vec<_> = result.schema.iter().chain(&result.tool).map(String::as_str).collect();
         let name = names.join("/");
         let Some(position) = free.iter().position(|slot| slot.fits(result)) else {
-            let tools = slots.iter().filter_map(|slot| slot.tool);
-            return Err(refused(match &result.tool {
-                _ if slots.iter().any(|slot| slot.fits(result)) => {
-                    format!("\"{name}\" is scored twice")
-                }
-                None if slots.iter().any(|it| it.tool.is_some()) => {
-                    "a result names no tool".to_owned()
-                }
-                None => format!("unknown schema \"{name}\""),
-                Some(tool) => format!("unknown tool \"{name}\"{}", suggestion(tool, tools)),
-            }));
+            return Err(refused(misfit(slots, result, &name)));
         };
         let answered = pooled(free.remove(position), std::slice::from_ref(result));
         answered.map_err(|error| if name.is_empty() { error } else { error.within(name) })
@@ -243,6 +233,20 @@ fn pooled<'a>(slot: Slot<'a>, results: &[Scored]) -> Result<Answered<'a>> {
         .ok_or_else(|| refused("no answer is scorable"))
 }
 
-fn suggestion<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
-    nearest(name, known).map(|near| format!(" (did you mean {near}?)")).unwrap_or_default()
+/// Why a result, which is called `name`, has no slot left.
+fn misfit(slots: &[Slot], result: &Scored, name: &str) -> String {
+    let unknown = |noun: &str, given: &String, known: Vec<&str>| {
+        let near = nearest(given, known.iter().copied()).map(|it| format!(" (did you mean {it}?)"));
+        let text = format!("unknown {noun} \"{given}\"{}", near.unwrap_or_default());
+        (!known.contains(&given.as_str())).then_some(text)
+    };
+    let schemas = slots.iter().filter_map(|slot| Some(slot.schema?.name.as_str())).collect();
+    let tools = slots.iter().filter_map(|slot| slot.tool).collect();
+    let of_schema = result.schema.as_ref().and_then(|given| unknown("schema", given, schemas));
+    let of_tool = result.tool.as_ref().and_then(|given| unknown("tool", given, tools));
+    of_schema.or(of_tool).unwrap_or_else(|| match &result.tool {
+        _ if slots.iter().any(|slot| slot.fits(result)) => format!("\"{name}\" is scored twice"),
+        None => "a result names no tool".to_owned(),
+        Some(_) => format!("unknown tool \"{name}\""),
+    })
 }

@@ -24,6 +24,7 @@ fn bad_scores_are_refused_and_nothing_is_written() {
         ("/areas/1/results/0/scores", json!({"Q-tools-aggregate-schema-01": "n/a"}), "scorable"),
         ("/areas/0/results/1/tool", json!("../../escape"), "unknown tool"),
         ("/areas/0/results/1/tool", json!("getMoer"), "did you mean getMore"),
+        ("/areas/1/results/0", json!({"schema": "apl", "scores": {}}), "unknown schema"),
         ("/areas/0/results/1/tool", json!("getItem"), "twice"),
         ("/areas/0/results/1/tool", Value::Null, "names no tool"),
         ("/areas/0/results", json!([good["areas"][0]["results"][0]]), "2 were asked"),
