@@ -6,11 +6,19 @@ use std::path::Path;
 pub use flowmcp_flow::graph::Options as CompileOptions;
 use flowmcp_flow::limits::FILE_BYTES;
 use flowmcp_flow::{Compiled, Surroundings, Target, graph};
-use flowmcp_tool::{Code, Error, Result, ToolCaller, ToolSpec, files};
+use flowmcp_tool::{Arguments, Code, Error, Result, ToolCaller, ToolSpec, files};
 
+use super::audited;
 use crate::App;
 
 pub fn compile(app: &App, file: &Path, options: &CompileOptions) -> Result<Compiled> {
+    // A stage list starts commands, so it is only ever compiled from its path.
+    if audited::is_stage_list(file) {
+        if options.target == Target::Java {
+            return Err(Error::new(Code::FlowUnsupported, "A stage list cannot be made into Java"));
+        }
+        return audited::compile(app, file, &Arguments::new());
+    }
     compile_in(app, file, options)
 }
 
@@ -34,7 +42,7 @@ pub(super) fn compile_in(
         return Ok(compiled.0);
     }
     Err(Error::new(Code::FlowInvalid, format!("{} is not a flow file", file.display()))
-        .fix("A flow's name ends in .rocketflow, .fml or .fmlscript."))
+        .fix("A flow's name ends in .rocketflow, .fml, .fmlscript or .stages.json."))
 }
 
 pub(crate) fn is_graph(file: &Path) -> bool {
