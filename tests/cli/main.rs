@@ -16,6 +16,7 @@ mod flow_examples;
 mod flow_nodes;
 #[cfg(unix)]
 mod fml;
+mod grading;
 mod groups;
 mod gtfs;
 mod hooks;

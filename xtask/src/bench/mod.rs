@@ -6,6 +6,7 @@ mod contender;
 pub mod flow;
 pub mod fml;
 mod generate;
+pub mod grading;
 pub mod gtfs;
 pub mod launcher;
 pub mod mcp;
