@@ -6,8 +6,8 @@ use std::{fs, io};
 use flowmcp_tool::{Code, Error, Result, files, nearest};
 use serde::Deserialize;
 
-use crate::Apis;
 use crate::model::{Api, VERSION};
+use crate::{Apis, identifier};
 
 pub const EXTENSION: &str = ".json";
 const LONGEST_NAMESPACE: usize = 32;
@@ -87,7 +87,32 @@ impl Apis {
                     .fix("Choose another namespace, or add --replace."));
             }
         }
+        self.check_keys(namespace, api)?;
         files::rewrite(&path, &serde_json::to_vec(api).expect("plain data with string keys"))
+    }
+
+    /// Two APIs with one key name would each be sent the other's key.
+    fn check_keys(&self, namespace: &str, api: &Api) -> Result<()> {
+        let (keys, own) = (api.keys(), identifier(namespace));
+        // A key's name starts with its namespace, so most files need not be read.
+        let may_clash = |other: &String| {
+            let theirs = identifier(other);
+            other.as_str() != namespace && (own.starts_with(&theirs) || theirs.starts_with(&own))
+        };
+        for other in self.namespaces()?.into_iter().filter(may_clash) {
+            // A file that does not load has no tools, and adding it again is checked.
+            let Ok(stored) = self.read(&other) else { continue };
+            if let Some(key) = stored.keys().into_keys().find(|key| keys.contains_key(key)) {
+                let message = format!(
+                    "The key {key} belongs to the API \"{other}\", and \"{namespace}\" would get it too"
+                );
+                let fix = format!(
+                    "Choose another --namespace, or first run: flowmcp openapi remove {other}"
+                );
+                return Err(Error::new(Code::OpenApiOptions, message).fix(fix));
+            }
+        }
+        Ok(())
     }
 
     pub fn remove(&self, namespace: &str) -> Result<()> {

@@ -151,3 +151,22 @@ fn a_server_keeps_a_token_until_the_api_refuses_it() {
         assert_eq!(tokens.requests().len(), fetched);
     }
 }
+
+#[test]
+fn two_apis_cannot_have_one_key_name() {
+    let shop = Shop::new();
+    let schemes = json!({"adminToken": {"type": "http", "scheme": "bearer"}});
+    for _ in ["added", "updated"] {
+        secured(&shop, schemes.clone(), json!([{"adminToken": []}]));
+    }
+    let add = |namespace: &str, auth: &str| {
+        let words = ["openapi", "add", "api.txt", "--replace", "--namespace", namespace];
+        shop.user.run(&[&words[..], &["--auth", auth][..]].concat())
+    };
+    let failure = add("shop-admin", "bearer").fails("OAS-002");
+    mentions(failure, &["SHOP_ADMIN_TOKEN", "--namespace", "openapi remove shop"]);
+    assert_eq!(each(&shop.user.ok(&["openapi", "list"])["apis"], "namespace"), ["shop"]);
+
+    add("shop-admin", "basic").ok();
+    mentions(add("shop_admin", "basic").fails("OAS-002"), &["SHOP_ADMIN_USERNAME"]);
+}
