@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod convert;
+mod fold;
 mod spec;
 mod time;
 mod tools;

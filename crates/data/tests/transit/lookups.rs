@@ -61,6 +61,21 @@ fn stops_are_found_by_words_with_or_without_the_index() {
 }
 
 #[test]
+fn every_spelling_of_a_name_finds_the_others() {
+    let rows = "S1,Straße,1,1,0,\nS2,Strasse,1,1,0,\nT1,Tromsø,1,1,0,\nT2,TROMSO,1,1,0,\n\
+        L1,Łódź,1,1,0,\nL2,Lodz,1,1,0,\nB1,北京,1,1,0,\nB2,背景,1,1,0,\n";
+    let site = Feed::town().adding("stops.txt", rows).sealed();
+    for query in ["strasse", "Straße", "STRAẞE", "strass"] {
+        assert_eq!(stops(&site, query), json!(["S1", "S2"]), "{query}");
+    }
+    for query in ["tromso", "TROMSØ"] {
+        assert_eq!(stops(&site, query), json!(["T1", "T2"]), "{query}");
+    }
+    assert_eq!(stops(&site, "lodz"), json!(["L1", "L2"]));
+    assert_eq!(stops(&site, "北京"), json!(["B1"]));
+}
+
+#[test]
 fn a_column_named_rowid_is_just_data() {
     let site = Feed::town().saved(|text| text.replacen('\n', ",rowid\n", 1)).sealed();
     assert_eq!(stops(&site, "south"), json!(["C2"]));

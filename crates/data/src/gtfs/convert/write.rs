@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::mpsc::Receiver;
 
+use rusqlite::functions::FunctionFlags;
 use rusqlite::{Connection, OpenFlags, Result, Statement};
 
 use super::batch::{Batch, Cell};
 use crate::gtfs::capabilities::Table;
+use crate::gtfs::fold::fold;
 use crate::gtfs::spec::Type;
 
 /// A draft that fails is deleted, so it needs no journal.
@@ -100,16 +102,22 @@ impl Writer {
                 self.0.execute_batch(&sql)?;
             }
         }
-        let Some(stops) = filled("stops").filter(|stops| stops.has("stop_name")) else {
-            return Ok(());
-        };
-        let others = ["stop_id", "stop_lat", "stop_lon"].into_iter().filter(|name| stops.has(name));
-        let others: String = others.map(|name| format!("{name} UNINDEXED, ")).collect();
-        self.0.execute_batch(&format!(
-            "CREATE VIRTUAL TABLE stops_fts USING fts5(stop_name, {others}content = stops, \
-                 content_rowid = _rowid_, tokenize = 'unicode61 remove_diacritics 2');
-             INSERT INTO stops_fts (stops_fts) VALUES ('rebuild')"
-        ))
+        if filled("stops").is_some_and(|stops| stops.has("stop_name")) {
+            self.index_stop_names()?;
+        }
+        Ok(())
+    }
+
+    fn index_stop_names(&self) -> Result<()> {
+        self.0.create_scalar_function("fold", 1, FunctionFlags::SQLITE_UTF8, |context| {
+            Ok(fold(&context.get::<String>(0)?))
+        })?;
+        self.0.execute_batch(
+            "CREATE VIRTUAL TABLE stops_fts USING fts5(folded_name, content = '', \
+                 tokenize = 'unicode61 remove_diacritics 2');
+             INSERT INTO stops_fts (rowid, folded_name) \
+                 SELECT _rowid_, fold(stop_name) FROM stops WHERE stop_name IS NOT NULL",
+        )
     }
 
     pub fn finish(self, meta: &[(&str, String)]) -> Result<()> {

@@ -9,13 +9,15 @@ use super::timetable::Timetable;
 use crate::Answer;
 use crate::generated::{Given, first};
 use crate::geo::area::{Area, Circle};
+use crate::gtfs::fold::fold;
 
 pub fn search(timetable: &Timetable, given: &Given) -> Result<Answer> {
     let (query, limit) = (given.text("query"), given.limit()?);
-    let words = query.split(|c: char| c.is_whitespace() || c.is_control());
+    let folded = fold(&query);
+    let words = folded.split(|c: char| c.is_whitespace() || c.is_control());
     let words: Vec<_> = words.filter(|word| word.contains(char::is_alphanumeric)).collect();
     let mut found = Vec::new();
-    if !words.is_empty() && timetable.has("stops_fts", "stop_name") {
+    if !words.is_empty() && timetable.has("stops_fts", "folded_name") {
         // In quotes, nothing is FTS5 syntax. A whole word matches twice, and so ranks higher.
         let term = |word: &&str| format!("(\"{0}\" OR \"{0}\"*)", word.replace('"', "\"\""));
         let terms = words.iter().map(term).collect::<Vec<_>>().join(" AND ");
@@ -23,7 +25,7 @@ pub fn search(timetable: &Timetable, given: &Given) -> Result<Answer> {
             ORDER BY bm25(stops_fts), _rowid_ LIMIT ?";
         found = timetable.list(sql, (terms, limit as i64 + 1), |row| row.get(0))?;
     }
-    // The index does not take `o` for `ø` or `ss` for `ß`, and some databases have none.
+    // The index does not take Latin letters for those of other scripts, and some databases have none.
     if !words.is_empty() && found.is_empty() {
         found = scan(timetable, &query)?;
     }
