@@ -56,7 +56,7 @@ pub fn modernize(schema: &mut Object, node: Node) {
     } else if encoding == Some("base64") {
         schema.insert("format".to_owned(), "byte".into());
     }
-    // In YAML, authors forget the quotes around choices such as 1 and true.
+    // Even in JSON, authors forget the quotes around choices such as 1 and true.
     if let (Some("string"), Some(Value::Array(choices))) =
         (node.text("type"), schema.get_mut("enum"))
     {

@@ -11,6 +11,7 @@ mod schemas;
 mod security;
 mod servers;
 mod swagger;
+mod unquoted;
 
 use std::time::Duration;
 

@@ -6,10 +6,12 @@ use std::time::Duration;
 use flowmcp_sources::Client;
 use flowmcp_sources::http::{Network, Request, decode};
 use flowmcp_tool::{Code, Error, Result, Secrets, files};
+use serde::de::DeserializeSeed;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
 use url::Url;
 
+use super::unquoted::Unquoted;
 use crate::run::exchange;
 
 const LARGEST_FILE: u64 = 200_000_000;
@@ -81,25 +83,37 @@ fn parse(text: &str) -> Result<Value, String> {
         Some(("{", rest)) if rest.trim_start().starts_with('"') => {
             serde_json::from_str(text).map_err(|cause| format!("is not valid JSON: {cause}"))
         }
-        _ => {
-            // As in YAML 1.2, `no` is text; as in JSON, the last of two equal keys counts.
-            let options = serde_saphyr::options! {
-                strict_booleans: true,
-                null_as_string: true,
-                duplicate_keys: DuplicateKeyPolicy::LastWins,
-                non_finite_float_policy: NonFiniteFloatPolicy::AsString,
-                with_snippet: false,
-                budget: serde_saphyr::budget! {
-                    max_events: 20_000_000,
-                    max_nodes: 10_000_000,
-                    max_total_scalar_bytes: LARGEST_FILE as usize,
-                    max_depth: 128,
-                    enforce_alias_anchor_ratio: false,
-                },
-            };
-            serde_saphyr::from_str_with_options(text, options)
-                .map_err(|cause| format!("is not valid YAML: {cause}"))
-        }
+        _ => parse_yaml(text),
+    }
+}
+
+fn parse_yaml(text: &str) -> Result<Value, String> {
+    let mut document: Value = serde_saphyr::from_str_with_options(text, yaml_options())
+        .map_err(|cause| format!("is not valid YAML: {cause}"))?;
+    if let Some(mut unquoted) = Unquoted::find(&mut document, false) {
+        serde_saphyr::with_deserializer_from_str_with_options(text, yaml_options(), |yaml| {
+            DeserializeSeed::deserialize(&mut unquoted, yaml)
+        })
+        .map_err(|cause| format!("has a value of type string that needs quotes: {cause}"))?;
+    }
+    Ok(document)
+}
+
+/// As in YAML 1.2, `no` is text; as in JSON, the last of two equal keys counts.
+fn yaml_options() -> serde_saphyr::Options {
+    serde_saphyr::options! {
+        strict_booleans: true,
+        null_as_string: true,
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+        with_snippet: false,
+        budget: serde_saphyr::budget! {
+            max_events: 20_000_000,
+            max_nodes: 10_000_000,
+            max_total_scalar_bytes: LARGEST_FILE as usize,
+            max_depth: 128,
+            enforce_alias_anchor_ratio: false,
+        },
     }
 }
 
@@ -114,6 +128,25 @@ mod tests {
         let yaml = "\u{feff}200: &a {enum: [no, on, 1.5, 2026-01-31]}\r\nnull: {<<: *a}\r\n";
         let choices = json!({"enum": ["no", "on", 1.5, "2026-01-31"]});
         assert_eq!(parse(yaml), Ok(json!({"200": choices, "null": choices})));
+    }
+
+    #[test]
+    fn unquoted_text_stays_as_written() {
+        let yaml = "200: &a {enum: [01234, a, 1.10, 0x1F, True, 12e345, null], type: string}\n\
+            merged: [0, {<<: *a, default: 1.10, maxLength: 6}]\n\
+            twice: {type: string, enum: [1.0]}\n\
+            twice: {type: [string, 'null'], enum: [2.0, 007]}\n\
+            number: {type: integer, enum: [0x1F]}\n\
+            server: {url: '/{v}', variables: {v: {default: 1.10}}}\n";
+        let choices = json!(["01234", "a", "1.10", "0x1F", "True", "12e345", null]);
+        let expected = json!({
+            "200": {"enum": choices, "type": "string"},
+            "merged": [0, {"enum": choices, "type": "string", "default": "1.10", "maxLength": 6}],
+            "twice": {"type": ["string", "null"], "enum": ["2.0", "007"]},
+            "number": {"type": "integer", "enum": [31]},
+            "server": {"url": "/{v}", "variables": {"v": {"default": "1.10"}}},
+        });
+        assert_eq!(parse(yaml), Ok(expected));
     }
 
     #[test]
