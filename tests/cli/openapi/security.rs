@@ -170,3 +170,20 @@ fn two_apis_cannot_have_one_key_name() {
     add("shop-admin", "basic").ok();
     mentions(add("shop_admin", "basic").fails("OAS-002"), &["SHOP_ADMIN_USERNAME"]);
 }
+
+#[test]
+fn a_required_authorization_parameter_becomes_a_key() {
+    let shop = Shop::new();
+    let add = |required: bool, flags: &[&str]| {
+        let header = json!({"name": "authorization", "in": "header", "required": required});
+        shop.add(one("get", "/", json!({"parameters": [header]})), json!({}), flags).ok()
+    };
+    assert_eq!(add(false, &[])["keys"], json!([]));
+    assert_eq!(each(&add(true, &["--auth", "bearer"])["keys"], "name"), ["SHOP_TOKEN"]);
+    assert_eq!(each(&add(true, &[])["keys"], "name"), ["SHOP_AUTHORIZATION"]);
+    mentions(shop.user.fails(&["call", "op_shop"], "ENV-001"), &["SHOP_AUTHORIZATION"]);
+
+    shop.user.write(".flowmcp/.env", "SHOP_AUTHORIZATION=Token abcdefgh");
+    assert_eq!(shop.sent(json!({})).headers["authorization"], "Token abcdefgh");
+    shop.refusal(json!({"authorization": "mine"}));
+}

@@ -2,7 +2,7 @@
 
 use super::documents::{Documents, Reason};
 use super::schemas::Schemas;
-use super::security::Security;
+use super::security::{Security, is_authorization};
 use super::{Entry, Options, parameters, servers};
 use crate::model::{Credential, Operation, Parameter};
 use crate::shortened;
@@ -38,7 +38,11 @@ impl<'a> Reducer<'a> {
         let server =
             servers::choose(servers.unwrap_or(top.get("servers")), &documents.root, self.options)?;
         let security = if node.value["security"].is_array() { node } else { top }.get("security");
-        let security = self.security.ways(security, &server)?;
+        let mut security = self.security.ways(security, &server)?;
+        let authorizes = |it: &Parameter| is_authorization(it.location, &it.name);
+        if parameters.iter().flatten().any(|it| it.required && authorizes(it)) {
+            self.security.require_authorization(&mut security, &server)?;
+        }
 
         let is_a_key = |parameter: &Parameter| {
             security.iter().flatten().any(|credential| {
@@ -62,7 +66,10 @@ impl<'a> Reducer<'a> {
             description: shortened(text("description"), LONGEST_DESCRIPTION),
             tags: entry.tags().map(str::to_owned).collect(),
             deprecated: node.is("deprecated"),
-            parameters: parameters?.into_iter().filter(|it| !is_a_key(it)).collect(),
+            parameters: parameters?
+                .into_iter()
+                .filter(|it| !is_a_key(it) && !authorizes(it))
+                .collect(),
             body: body?,
             accept,
             security,

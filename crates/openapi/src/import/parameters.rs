@@ -10,9 +10,8 @@ use super::schemas::Schemas;
 use crate::model::{Location, Parameter, RequestBody};
 use crate::tool::placeholders;
 
-/// The specification says to ignore parameters for the first three, and the others belong to the connection.
-const OUR_HEADERS: [&str; 5] =
-    ["accept", "content-type", "authorization", "content-length", "host"];
+/// The specification says to ignore parameters for the first two, and the others belong to the connection.
+const OUR_HEADERS: [&str; 4] = ["accept", "content-type", "content-length", "host"];
 
 /// Of two declarations of one parameter, the later counts.
 pub fn parameters<'a>(

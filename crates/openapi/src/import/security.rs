@@ -45,6 +45,8 @@ impl FromStr for Auth {
     }
 }
 
+const AUTHORIZATION: &str = "Authorization";
+
 pub struct Security<'a> {
     documents: &'a Documents,
     options: &'a Options,
@@ -85,6 +87,30 @@ impl<'a> Security<'a> {
             ways.push(all.into_iter().next().unwrap_or(Ok(Vec::new()))?);
         }
         Ok(ways)
+    }
+
+    /// Makes a required `Authorization` parameter a key, unless a scheme or `--auth` stands for it.
+    pub fn require_authorization(
+        &self,
+        ways: &mut [Vec<Credential>],
+        server: &Url,
+    ) -> Result<(), Reason> {
+        let fills_it = |credential: &Credential| match credential {
+            Credential::ApiKey { location, name, .. } => is_authorization(*location, name),
+            _ => true,
+        };
+        if self.options.auth.is_some() || ways.iter().flatten().any(fills_it) {
+            return Ok(());
+        }
+        may_get_keys(server, "--base-url")?;
+        let wanted = key_name(&self.options.namespace, AUTHORIZATION);
+        let key = unused_name(&wanted, |key| self.schemes.values().any(|(_, taken)| taken == key));
+        let name = AUTHORIZATION.to_owned();
+        let credential = Credential::ApiKey { key, location: Location::Header, name };
+        for way in ways {
+            way.push(credential.clone());
+        }
+        Ok(())
     }
 
     fn chosen(&self, auth: &Auth) -> Option<Credential> {
@@ -143,6 +169,10 @@ impl<'a> Security<'a> {
             }
         })
     }
+}
+
+pub fn is_authorization(location: Location, name: &str) -> bool {
+    location == Location::Header && name.eq_ignore_ascii_case(AUTHORIZATION)
 }
 
 fn may_get_keys(url: &Url, flag: &str) -> Result<(), Reason> {
