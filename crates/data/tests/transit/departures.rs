@@ -33,7 +33,16 @@ fn without_a_date_all_trips_are_listed() {
         json!([{ "trip_id": "early", "route_id": "R1", "route_short_name": "1", "stop_id": "007", "departure_time": "06:15:00" }])
     );
     assert!(answer.cut.is_some());
-    assert!(board(&site, "7", "00:00:00", None).is_empty());
+}
+
+#[test]
+fn an_unknown_stop_is_refused_but_an_unserved_one_is_not() {
+    let site = Feed::town().sealed();
+    let unknown = json!({ "stop_id": "7", "from_time": "00:00:00" });
+    let error = site.answer("getDepartures", unknown).unwrap_err();
+    assert!(error.code == Code::InvalidArguments && error.message.contains("stop_id"), "{error}");
+    assert!(error.fix.unwrap().contains("searchStops"));
+    assert!(board(&site, "N", "00:00:00", None).is_empty());
 }
 
 #[test]

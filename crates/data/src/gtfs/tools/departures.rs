@@ -58,7 +58,12 @@ pub fn find(timetable: &Timetable, given: &Given) -> Result<Answer> {
         date.ok_or_else(|| given.refuse("date", "be a date such as 2027-01-31"))
     };
     let (date, limit) = (given.optional("date").map(read_date).transpose()?, given.limit()?);
-    let calls = calls_at(timetable, &given.text("stop_id"), date.is_some())?;
+    let stop = given.text("stop_id");
+    let calls = calls_at(timetable, &stop, date.is_some())?;
+    if calls.is_empty() && !is_known(timetable, &stop)? {
+        let error = given.refuse("stop_id", "be the ID of a stop in this feed");
+        return Err(error.fix("Find the stop_id with searchStops or nearPoint."));
+    }
 
     let latest = calls.iter().map(|call| call.end - 1).max().unwrap_or_default();
     let days = date.map(|date| service_days(timetable, date, (latest - from) / DAY)).transpose()?;
@@ -89,6 +94,18 @@ pub fn find(timetable: &Timetable, given: &Given) -> Result<Answer> {
     }
     let (departures, cut) = first(departures, limit);
     Ok(Answer { content: departures.into(), cut })
+}
+
+/// A feed without `stops.txt` names its stops only in `stop_times.txt`.
+fn is_known(timetable: &Timetable, stop: &str) -> Result<bool> {
+    for table in ["stops", "stop_times"] {
+        let sql = format!("SELECT 1 FROM {table} WHERE stop_id = ? LIMIT 1");
+        if timetable.has(table, "stop_id") && !timetable.list(&sql, [stop], |_| Ok(()))?.is_empty()
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 type ServiceDay = (Date, HashSet<String>);

@@ -133,7 +133,7 @@ fn specs(samples: &Samples) -> [(&'static [&'static str], ToolSpec); 7] {
             ),
             limit(20),
         ],
-        json!({ "stop_id": or(&call["stop_id"], "1"), "from_time": "08:00:00" }),
+        json!({ "stop_id": or(&call["stop_id"], &or(&stop["stop_id"], "1")), "from_time": "08:00:00" }),
     );
     let shapes = tool(
         "getShapeForRoute",
