@@ -16,12 +16,13 @@ Examples:
   flowmcp describe convert_units_local
   flowmcp call convert_units_local value=26.2 from=mi to=km
   flowmcp folder add ~/my-schemas
+  flowmcp flow run trip.rocketflow city=Oslo
   claude mcp add flowmcp -- flowmcp serve
 
 Piped or with --json, a command prints one JSON document with a boolean `status`.
 Exit codes: 0 success, 1 failure, 2 a wrong command line.";
 
-/// Find and call API tools, described by FlowMCP schemas
+/// Find and call tools from APIs, data files and MCP servers, and chain them into durable flows
 #[derive(Parser)]
 #[command(name = "flowmcp", bin_name = "flowmcp", after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
