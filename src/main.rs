@@ -1,6 +1,7 @@
 //! The command line: arguments in, one report out.
 
 mod ask;
+mod browser;
 mod caret;
 mod cli;
 mod commands;

@@ -32,6 +32,7 @@ mod serve;
 mod server;
 mod skill;
 mod status;
+mod ui;
 mod validate_catalog;
 pub mod version;
 
@@ -61,6 +62,8 @@ pub enum Command {
     Flow(flow::Command),
     #[command(subcommand)]
     Runs(runs::Command),
+    /// Draw flows, run them and watch them in a browser
+    Ui(ui::Args),
     /// Show each source's schema files
     #[command(after_help = "Example:\n  flowmcp schemas --json")]
     Schemas,
@@ -128,6 +131,7 @@ impl Command {
             Self::Serve(args) => args.run(output),
             Self::Flow(command) => command.run(output),
             Self::Runs(command) => command.run(output),
+            Self::Ui(args) => args.run(output),
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),

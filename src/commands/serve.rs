@@ -116,7 +116,7 @@ impl Args {
     }
 }
 
-fn cannot_start(cause: io::Error) -> Error {
+pub fn cannot_start(cause: io::Error) -> Error {
     Error::new(Code::Listen, format!("Cannot start the server: {cause}"))
 }
 

@@ -127,6 +127,10 @@ impl Journal {
         self.program(&self.opening(run)?.program)
     }
 
+    pub fn terms_of(&self, run: &Summary) -> Result<Terms> {
+        self.opening(run).map(|opening| opening.terms)
+    }
+
     pub fn input_of(&self, run: &Summary) -> Result<Arguments> {
         self.opening(run).map(|opening| opening.input)
     }

@@ -1,4 +1,3 @@
-use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -64,12 +63,9 @@ impl Args {
         };
         let show = |page: &str| {
             tracing::info!("To log in, visit:\n{}", plain(page));
-            // Where no browser opens, the address above still serves.
-            drop(match env::var("BROWSER") {
-                _ if self.no_browser => Ok(()),
-                Ok(browser) => open::with_detached(page, browser),
-                Err(_) => open::that_detached(page),
-            });
+            if !self.no_browser {
+                crate::browser::open(page);
+            }
         };
         let secret = self.client_secret_key;
         let done = block_on(login(app, home, &self.name, options, secret, self.timeout, show))?;

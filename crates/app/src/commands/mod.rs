@@ -32,6 +32,7 @@ pub mod serve;
 pub mod server;
 pub mod skill;
 pub mod status;
+pub mod ui;
 pub mod validate_catalog;
 
 use flowmcp_tool::{Arguments, shell_word};

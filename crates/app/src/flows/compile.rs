@@ -14,7 +14,7 @@ pub fn compile(app: &App, file: &Path, options: &CompileOptions) -> Result<Compi
     compile_in(app, file, options)
 }
 
-pub(super) fn compile_in(
+pub(crate) fn compile_in(
     surroundings: &dyn Surroundings,
     file: &Path,
     options: &CompileOptions,
@@ -37,7 +37,7 @@ pub(crate) fn source(surroundings: &dyn Surroundings, file: &Path) -> Result<Str
 }
 
 /// Refuses a file that is too large before reading it.
-pub(super) fn read_limited(path: &Path) -> Result<Option<String>> {
+pub(crate) fn read_limited(path: &Path) -> Result<Option<String>> {
     if fs::metadata(path).is_ok_and(|file| file.len() > FILE_BYTES as u64) {
         let message = format!("{} is larger than {} MiB", path.display(), FILE_BYTES >> 20);
         return Err(Error::new(Code::FlowLimit, message).fix("Move parts of it into sub-flows."));

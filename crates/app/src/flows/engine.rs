@@ -13,7 +13,7 @@ use crate::{App, Home};
 /// Each holds a file open, and 1,024 is a common limit on those.
 const RUNS_AT_ONCE: usize = 500;
 const DEEPEST_RUN: u32 = 16;
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 /// It outlives reloads of the settings.
 #[derive(Default)]

@@ -16,11 +16,11 @@ use flowmcp_tool::{Arguments, CallContext, Code, Error, Result, ToolCaller, Tool
 use serde_json::Value;
 
 pub use self::compile::{CompileOptions, compile};
-pub(crate) use self::compile::{is_graph, source};
-pub(crate) use self::engine::Engine;
+pub(crate) use self::compile::{compile_in, is_graph, read_limited, source};
+pub(crate) use self::engine::{Engine, STACK_BYTES};
 use self::events::Events;
 pub(crate) use self::shelf::{Address, Shelf, Shelved};
-pub(crate) use self::source::{Flows, SOURCE, content};
+pub(crate) use self::source::{Flows, SOURCE, content, input_schema};
 use crate::{App, Home};
 
 pub fn journal(home: &Home) -> Result<Journal> {

@@ -163,7 +163,7 @@ fn tool(Shelved { address, outline }: &Shelved) -> Tool {
         },
         ..ToolSpec::default()
     };
-    spec.raw_input_schema = Some(input_schema(&spec, entry));
+    spec.raw_input_schema = Some(input_schema(entry));
     Tool { spec, keywords: Vec::new(), uses: Vec::new(), plan: json!(address).to_string() }
 }
 
@@ -185,8 +185,9 @@ fn parameter(entry: &Function, input: &Input) -> Parameter {
 }
 
 /// A flow's types say more than a parameter's kind can.
-fn input_schema(spec: &ToolSpec, entry: &Function) -> Value {
-    let mut schema = spec.input_schema();
+pub(crate) fn input_schema(entry: &Function) -> Value {
+    let parameters = entry.parameters.iter().map(|input| parameter(entry, input)).collect();
+    let mut schema = ToolSpec { parameters, ..ToolSpec::default() }.input_schema();
     for input in &entry.parameters {
         let variable = entry.variable(input.variable);
         if let (Value::Object(property), Value::Object(exact)) =

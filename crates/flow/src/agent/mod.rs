@@ -2,6 +2,7 @@
 
 mod document;
 mod prompt;
+mod schema;
 mod tools;
 mod turns;
 
@@ -11,6 +12,7 @@ use flowmcp_tool::{Arguments, Code, Error, Result, nearest};
 use serde::Deserialize;
 
 use self::document::Document;
+pub use self::schema::json_schema;
 pub use self::turns::function;
 use crate::ir::Agent;
 use crate::{Diagnostic, Severity, Surroundings, Target};

@@ -7,7 +7,7 @@ mod session;
 use std::sync::Arc;
 
 use flowmcp_tool::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use self::session::Session;
@@ -17,7 +17,7 @@ use crate::{Event, Performers, Run, Standing};
 pub type Observer = Arc<dyn Fn(&Event) + Send + Sync>;
 
 /// What to do with writes that were begun and have no result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Doubt {
     Retry,

@@ -86,6 +86,12 @@ impl Journal {
         self.rows(run, after, |seq, body, hash| visit(Event::from_row(seq, body, hash)?))
     }
 
+    /// Some of the events after the given one: none only if there are no more.
+    pub fn page_of_events(&self, run: &Summary, after: u64) -> Result<Vec<Event>> {
+        let page = self.page("ORDER BY seq", run, after)?;
+        page.iter().map(|(seq, body, hash)| Event::from_row(*seq, body, hash)).collect()
+    }
+
     pub(crate) fn opening(&self, run: &Summary) -> Result<Opening> {
         let first = self.edge_event(run, "ASC")?.filter(|first| first.seq == 1);
         let opening: Option<Opening> = first.map(|first| first.read()).transpose()?;

@@ -54,8 +54,8 @@ pub struct Listening {
 }
 
 pub struct Listener {
-    socket: TcpListener,
-    access: Access,
+    pub(crate) socket: TcpListener,
+    pub(crate) access: Access,
 }
 
 impl Listener {
@@ -109,12 +109,16 @@ fn stored_token(path: &Path) -> Result<String> {
         check_private(path)?;
         return checked(&token, &path.to_string_lossy());
     }
+    let token = new_token()?;
+    files::write_private(path, format!("{token}\n").as_bytes())?;
+    Ok(token)
+}
+
+pub(crate) fn new_token() -> Result<String> {
     let mut bytes = [0; 32];
     getrandom::fill(&mut bytes)
         .map_err(|cause| Error::new(Code::Listen, format!("Cannot make a token: {cause}")))?;
-    let token = hex::encode(bytes);
-    files::write_private(path, format!("{token}\n").as_bytes())?;
-    Ok(token)
+    Ok(hex::encode(bytes))
 }
 
 fn checked(token: &str, place: &str) -> Result<String> {

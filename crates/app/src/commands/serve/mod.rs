@@ -16,8 +16,9 @@ use flowmcp_mcp::server::RelayOptions;
 pub use flowmcp_mcp::server::Server;
 use flowmcp_tool::{CallContext, Result, Watch};
 
+pub(super) use self::http::new_token;
 pub use self::http::{Address, HttpOptions, Listener, Listening};
-use self::live::Live;
+pub(super) use self::live::Live;
 use self::toolbox::Tools;
 use self::triggers::Triggers;
 use crate::Home;

@@ -27,7 +27,7 @@ pub enum Refusal {
 }
 
 impl Access {
-    pub(super) fn check(&self, headers: &HeaderMap, needs_token: bool) -> Result<(), Refusal> {
+    pub fn check(&self, headers: &HeaderMap, needs_token: bool) -> Result<(), Refusal> {
         let host = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
         // A page that rebinds its own name to this machine sends that name, never an address.
         let is_ours =

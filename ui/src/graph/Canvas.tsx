@@ -1,0 +1,135 @@
+// Draws a graph. Without `editing`, it can only be looked at.
+
+import {
+  Background, Controls, MiniMap, Position, ReactFlow, useReactFlow,
+  type Connection, type Edge, type EdgeChangeset, type NodeChangeset, type OnConnectEnd,
+} from '@xyflow/react'
+import { useMemo, useState, type DragEvent, type ReactNode } from 'react'
+import { notify } from '../widgets/messages.tsx'
+import { objection, type Face, type Faces } from './faces.ts'
+import { edgesOf, isExec, isInput, keyOf, type Graph, type Point, type Wire } from './model.ts'
+import { NodeCard, type CardNode, type Mark } from './NodeCard.tsx'
+
+const NODE_TYPES = { card: NodeCard }
+const DOT = 12
+const GRID: [number, number] = [10, 10]
+const DELETE_KEYS = ['Delete', 'Backspace']
+/** A larger graph opens at its first nodes, since the whole of it could not be read. */
+const MOST_FITTED = 60
+const FITTING = { maxZoom: 1, padding: 0.08 }
+
+export type Selection = ReadonlySet<string>
+
+export interface Editing {
+  onMove: (places: Map<string, Point>) => void
+  onConnect: (wire: Wire) => void
+  onRemove: (keys: Selection) => void
+  onDrop: (event: DragEvent, at: Point) => void
+}
+
+interface Props {
+  graph: Graph
+  faces: Faces
+  places: ReadonlyMap<string, Point>
+  marks: ReadonlyMap<string, Mark>
+  /** The ids of nodes and the keys of edges. */
+  selection: Selection
+  onSelect: (change: (selection: Selection) => Selection) => void
+  onOpen?: (id: string) => void
+  editing?: Editing
+  children?: ReactNode
+}
+
+export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpen, editing, children }: Props): ReactNode {
+  const flow = useReactFlow()
+  const [dragged, setDragged] = useState<ReadonlyMap<string, Point>>()
+  const cards = useMemo(() => [...faces].map(([id, face]) => card(face, places.get(id), marks.get(id))), [faces, places, marks])
+  const nodes = useMemo(() => {
+    const changed = (node: CardNode): CardNode => ({ ...node, selected: selection.has(node.id), position: dragged?.get(node.id) ?? node.position })
+    return cards.map((node) => (selection.has(node.id) || dragged?.has(node.id) ? changed(node) : node))
+  }, [cards, selection, dragged])
+  const lines = useMemo(() => [...new Map(edgesOf(graph).map((edge) => [keyOf(edge), line(edge)])).values()], [graph])
+  const edges = useMemo(() => lines.map((edge) => (selection.has(edge.id) ? { ...edge, selected: true } : edge)), [lines, selection])
+  const [opening] = useState(() => {
+    const nodes = cards.length > MOST_FITTED ? cards.slice(0, 6) : undefined
+    return { fitView: cards.length > 0, fitViewOptions: { ...FITTING, nodes, minZoom: nodes && 0.6 } }
+  })
+
+  const select = (changes: NodeChangeset<CardNode> | EdgeChangeset): void => {
+    const toggled = changes.toArray().filter((change) => change.type === 'select')
+    if (toggled.length === 0) return
+    onSelect((before) => {
+      const after = new Set(before)
+      toggled.forEach(({ id, selected }) => after[selected ? 'add' : 'delete'](id))
+      return after
+    })
+  }
+  const onNodesChange = (changes: NodeChangeset<CardNode>): void => {
+    select(changes)
+    const moves = changes.getByType('position')
+    const to = new Map(moves.flatMap(({ id, position }) => (position ? [[id, position] as const] : [])))
+    if (to.size === 0) return
+    const isDragging = moves.some((move) => move.dragging)
+    setDragged(isDragging ? to : undefined)
+    if (!isDragging) editing?.onMove(to)
+  }
+  const explain: OnConnectEnd = (_, { isValid, fromHandle, toHandle }) => {
+    if (isValid || !fromHandle || !toHandle || (fromHandle.nodeId === toHandle.nodeId && fromHandle.id === toHandle.id)) return
+    const [from, to] = fromHandle.type === 'source' ? [fromHandle, toHandle] : [toHandle, fromHandle]
+    const reason = objection(faces, { source: from.nodeId, sourceHandle: from.id ?? '', target: to.nodeId, targetHandle: to.id ?? '' })
+    if (reason) notify(reason)
+  }
+
+  return (
+    <ReactFlow
+      {...opening}
+      nodes={nodes}
+      edges={edges}
+      nodeTypes={NODE_TYPES}
+      onNodesChange={onNodesChange}
+      onEdgesChange={select}
+      onNodeDoubleClick={(_, node) => onOpen?.(node.id)}
+      onConnect={(connection) => editing?.onConnect(wireOf(connection))}
+      onConnectEnd={explain}
+      isValidConnection={(connection) => !objection(faces, wireOf(connection))}
+      onDelete={({ nodes, edges }) => editing?.onRemove(new Set([...nodes, ...edges].map(({ id }) => id)))}
+      onDragOver={(event) => editing && event.preventDefault()}
+      onDrop={(event) => editing?.onDrop(event, flow.screenToFlowPosition({ x: event.clientX, y: event.clientY }))}
+      nodesDraggable={!!editing}
+      nodesConnectable={!!editing}
+      edgesFocusable={false}
+      deleteKeyCode={editing ? DELETE_KEYS : null}
+      onlyRenderVisibleElements={cards.length > MOST_FITTED}
+      zoomOnDoubleClick={false}
+      snapToGrid
+      snapGrid={GRID}
+      minZoom={0.1}
+    >
+      <Background gap={20} size={1.4} />
+      <Controls showInteractive={false} fitViewOptions={FITTING} />
+      {editing && cards.length > 20 && <MiniMap pannable zoomable style={{ width: 160, height: 100 }} />}
+      {children}
+    </ReactFlow>
+  )
+}
+
+function card(face: Face, position: Point = { x: 0, y: 0 }, mark?: Mark): CardNode {
+  const { node, width, height } = face
+  const handles = face.ports.flatMap(({ id, y }) => {
+    const side = isInput(id)
+      ? ({ type: 'target', position: Position.Left, x: -DOT / 2 } as const)
+      : ({ type: 'source', position: Position.Right, x: width - DOT / 2 } as const)
+    return y === undefined ? [] : [{ id, ...side, y: y - DOT / 2, width: DOT, height: DOT }]
+  })
+  const ariaLabel = `${face.title} (${node.id})`
+  return { id: node.id, type: 'card', position, data: { face, mark }, width, height, measured: { width, height }, handles, ariaLabel }
+}
+
+function line(wire: Wire): Edge {
+  const { source, sourceHandle, target, targetHandle } = wire
+  return { id: keyOf(wire), source, sourceHandle, target, targetHandle, className: isExec(sourceHandle) ? 'exec' : 'data' }
+}
+
+function wireOf({ source, sourceHandle, target, targetHandle }: Connection | Edge): Wire {
+  return { source, sourceHandle: sourceHandle ?? '', target, targetHandle: targetHandle ?? '' }
+}
