@@ -46,4 +46,6 @@ mod skills;
 mod starter;
 mod support;
 mod terminal;
+#[cfg(unix)]
+mod ui;
 mod validate_catalog;

@@ -5,6 +5,7 @@
 mod bench;
 mod cargo;
 mod e2e;
+mod editor;
 mod peers;
 mod process;
 mod user;
@@ -23,6 +24,8 @@ enum Task {
     BenchMcp(bench::mcp::Args),
     /// Measure importing GitHub's OpenAPI description beside FastMCP, and using it afterwards
     BenchOpenapi(bench::openapi::Args),
+    /// Measure the editor in Chromium, with a large flow and a long run
+    BenchUi(bench::ui::Args),
     /// Test the binary against the MCP conformance suite and real clients and servers
     E2e(e2e::Args),
     #[command(hide = true)]
@@ -35,6 +38,7 @@ fn main() -> anyhow::Result<()> {
         Task::BenchGtfs(args) => bench::gtfs::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),
         Task::BenchOpenapi(args) => bench::openapi::run(&args),
+        Task::BenchUi(args) => bench::ui::run(&args),
         Task::E2e(args) => e2e::run(&args),
         Task::Launch(args) => bench::launcher::run(&args),
     }

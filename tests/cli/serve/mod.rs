@@ -9,4 +9,4 @@ mod relay;
 mod resources;
 mod stdio;
 mod translation;
-mod web;
+pub mod web;

@@ -87,7 +87,7 @@ function Evidence({ runId, isLive }: { runId: string; isLive: boolean }): ReactN
   if (!files) return <Pending of={evidence} />
   return (
     <div className="page fill">
-      {files.length > 0 ? <FileBrowser files={files} /> : <p className="muted">This run has no check log and no diff yet.</p>}
+      {files.length > 0 ? <FileBrowser files={files} first={files.findLast(({ path }) => path.endsWith('diff.patch'))} /> : <p className="muted">This run has no check log and no diff yet.</p>}
     </div>
   )
 }

@@ -2,6 +2,7 @@ import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useAnswer } from '../api/client.ts'
 import type { RunState, StepRow } from '../api/types.ts'
+import { asObject, asText } from '../json/value.ts'
 import { IconButton } from '../widgets/Button.tsx'
 import { Output } from '../widgets/Output.tsx'
 import { Alert, Pending } from '../widgets/states.tsx'
@@ -36,7 +37,10 @@ export function StepPanel({ runId, row, state, onClose }: Props): ReactNode {
         <Alert failure={row.error} />
         {step ? <Output title="Input" value={step.input} /> : <Pending of={detail} />}
         {step?.state === 'finished' && <Output title="Output" value={step.output} />}
-        {notes.map((note) => <Output key={note.seq} title={note.type} value={note.data} />)}
+        {notes.map(({ seq, type, data }) => {
+          const { path, text } = asObject(data)
+          return <Output key={seq} title={asText(path) || type} value={path ? text : data} />
+        })}
       </div>
     </>
   )

@@ -21,7 +21,7 @@ export function FileBrowser({ files, first }: { files: TextFile[]; first?: TextF
           </Fragment>
         ))}
       </nav>
-      {chosen && <Output key={chosen.path} title={chosen.path} value={chosen.text} isDiff={/\.(diff|patch)$/.test(chosen.path)} />}
+      {chosen && <Output key={chosen.path} title={chosen.path} value={chosen.text} />}
     </div>
   )
 }

@@ -9,7 +9,7 @@ const SHOWN_AT_FIRST = 100_000
 const DIFF_LINES: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' }
 
 /** Any value, always as text. */
-export function Output({ title, value, isDiff }: { title: string; value: Json | undefined; isDiff?: boolean }): ReactNode {
+export function Output({ title, value }: { title: string; value: Json | undefined }): ReactNode {
   const [isWhole, setIsWhole] = useState(false)
   const text = useMemo(() => (typeof value === 'string' ? value : format(value, '  ')), [value])
   const shown = isWhole ? text : text.slice(0, SHOWN_AT_FIRST)
@@ -25,7 +25,7 @@ export function Output({ title, value, isDiff }: { title: string; value: Json | 
           onClick={() => void copy().then(() => notify('Copied'), () => notify('This browser allows no copying here'))}
         />
       </header>
-      <pre tabIndex={0}>{isDiff ? shown.split('\n').map(line) : shown || <i className="muted">empty</i>}</pre>
+      <pre tabIndex={0}>{title.endsWith('.patch') && shown ? shown.split('\n').map(line) : shown || <i className="muted">empty</i>}</pre>
       {shown.length < text.length && (
         <Button tone="quiet" onClick={() => setIsWhole(true)}>Show all {text.length.toLocaleString()} characters</Button>
       )}

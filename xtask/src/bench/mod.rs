@@ -10,6 +10,7 @@ mod mock;
 pub mod openapi;
 mod report;
 mod scenario;
+pub mod ui;
 mod words;
 
 use std::path::{Path, PathBuf};

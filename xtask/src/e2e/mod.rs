@@ -2,6 +2,7 @@
 
 mod client_conformance;
 mod conformance;
+mod editor;
 mod fastapi;
 mod isolated;
 mod sdk_clients;
@@ -28,6 +29,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("client-conformance", client_conformance::run),
     ("filesystem-server", upstreams::filesystem),
     ("everything-server", upstreams::everything),
+    ("editor", editor::run),
     ("fastapi", fastapi::run),
 ];
 

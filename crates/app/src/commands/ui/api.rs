@@ -17,7 +17,7 @@ use serde_json::json;
 use tokio::runtime::Handle;
 
 use super::check::Draft;
-use super::{Shared, runs, timeline};
+use super::{Shared, evidence, runs, timeline};
 use crate::commands::call::{self, Answer};
 use crate::commands::runs::control::{self, Decision};
 use crate::commands::runs::history;
@@ -100,6 +100,7 @@ async fn perform(shared: &Shared, request: &str, body: &[u8]) -> Result<Vec<u8>>
         "run" => done(runs::opening(&app, folder, &it.run_id)?),
         "progress" => done(runs::progress(&app, &it.run_id)?),
         "step" => done(timeline::detail(&app.journal()?, &it.run_id, it.seq)?),
+        "evidence" => done(evidence::evidence(&app.journal()?, &it.run_id)?),
         "export" => done(history::export(home, &it.run_id)?),
         "cancel" => done(control::cancel(&app, &it.run_id).await?),
         "decide" => {

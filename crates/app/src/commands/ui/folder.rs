@@ -98,10 +98,11 @@ impl Folder {
         let walk = WalkDir::new(&self.root).min_depth(1).sort_by_file_name().into_iter();
         let mut entries = walk.filter_entry(is_shown).flatten();
         let entry = |found: DirEntry| {
-            let kind = Kind::of(found.path()).filter(|_| found.path().is_file())?;
-            self.confine(found.path()).ok()?;
+            Kind::of(found.path()).filter(|_| found.path().is_file())?;
+            let path = self.name_of(found.path())?;
+            let (_, kind) = self.file(&path).ok()?;
             let modified = found.metadata().ok().and_then(|it| it.modified().ok()?.try_into().ok());
-            Some(Entry { path: self.name_of(found.path())?, kind, modified })
+            Some(Entry { path, kind, modified })
         };
         let files = entries.by_ref().take(MOST_ENTRIES).filter_map(entry).collect();
         Listed { folder: self.root.clone(), files, truncated: entries.next().is_some() }

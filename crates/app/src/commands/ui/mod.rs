@@ -2,6 +2,7 @@
 
 mod api;
 mod check;
+mod evidence;
 mod folder;
 mod pages;
 mod runs;
@@ -103,9 +104,9 @@ impl Editor {
 }
 
 async fn admit(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
-    let check =
-        |it: &Access| it.check(request.headers(), request.uri().path().starts_with("/api/"));
-    let admitted = check(&shared.link_access).or_else(|_| check(&shared.access));
+    let (headers, needs_token) = (request.headers(), request.uri().path().starts_with("/api/"));
+    let by_link = shared.link_access.check(headers, needs_token);
+    let admitted = by_link.or_else(|_| shared.access.check(headers, needs_token));
     let mut response = match admitted {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.into_response(),

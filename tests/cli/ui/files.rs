@@ -1,0 +1,77 @@
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use serde_json::json;
+
+use super::Editor;
+use crate::support::{Graph, User};
+
+#[test]
+fn a_file_that_changed_on_disk_is_not_overwritten() {
+    let editor = Editor::open(User::new());
+    let file = editor.user.write("project/a.rocketflow", "\u{feff}{}\r\n");
+    let read = editor.ok("read", json!({"path": "a.rocketflow"}));
+    assert_eq!(read["text"], "{}\r\n");
+    let saving = |version| json!({"path": "a.rocketflow", "text": "{ }\r\n", "version": version});
+    let saved = editor.ok("save", saving(&read["version"]));
+    assert_eq!(fs::read_to_string(&file).unwrap(), "\u{feff}{ }\r\n");
+
+    fs::write(&file, "theirs").unwrap();
+    editor.fails("save", saving(&saved["version"]), "EDT-003");
+    editor.fails("save", saving(&json!(null)), "EDT-003");
+    assert_eq!(fs::read_to_string(&file).unwrap(), "theirs");
+    fs::remove_file(&file).unwrap();
+    editor.fails("save", saving(&saved["version"]), "EDT-003");
+}
+
+#[test]
+fn only_the_flows_of_its_own_folder_are_within_reach() {
+    let editor = Editor::open(User::new());
+    let user = &editor.user;
+    let sub = Graph::sub("secret", &["hidden: Int"], &[]).exec("in > out").to_string();
+    let outside = user.write("other/b.rocketflow", &sub);
+    let keys = user.write("project/.flowmcp/.env", "KEY=value");
+    user.write("project/settings.json", "{}");
+    user.write("project/deep/prompts/agents/cook.json", "{}");
+    symlink(user.path("other"), user.path("project/linked")).unwrap();
+    symlink(keys, user.path("project/keys.rocketflow")).unwrap();
+
+    let paths = "../other/b.rocketflow linked/b.rocketflow linked/new/c.rocketflow keys.rocketflow .flowmcp/.env .flowmcp/d.rocketflow settings.json";
+    for path in paths.split(' ').chain([outside.to_str().unwrap(), ""]) {
+        for request in ["read", "save", "check", "start"] {
+            editor.fails(request, json!({"path": path, "text": "{}"}), "EDT-002");
+        }
+    }
+    assert_eq!(fs::read_to_string(outside).unwrap(), sub);
+    let files = editor.ok("files", json!({}))["files"].take();
+    let paths: Vec<_> = files.as_array().unwrap().iter().map(|file| &file["path"]).collect();
+    assert_eq!(paths, ["deep/prompts/agents/cook.json"]);
+
+    let text = Graph::main("a", "void", &[]).call("call", "../other/b").to_string();
+    let checked = editor.ok("check", json!({"path": "a.rocketflow", "text": text})).to_string();
+    assert!(checked.contains("outside") && !checked.contains("data-in-hidden"), "{checked}");
+}
+
+#[test]
+fn unsaved_text_gets_the_checkers_diagnostics_and_handles() {
+    let editor = Editor::open(User::new());
+    let graph = Graph::main("a", "void", &["word: String", "flag: Boolean"]);
+    let graph = graph.add("if", "ifElse", json!({})).end("end", "");
+    let graph = graph.exec("start > if.then > end; if.else > end");
+    let check =
+        |text: String| editor.ok("check", json!({"path": "new/a.rocketflow", "text": text}));
+
+    let faulty = check(graph.to_string());
+    let found = &faulty["diagnostics"][0];
+    assert_eq!((&found["node"], &found["file"]), (&json!("if"), &json!("new/a.rocketflow")));
+    assert_eq!(faulty["handles"]["if"]["data-in-condition"]["accepts"], json!(["Boolean", "Json"]));
+    assert_eq!(faulty["inputSchema"], json!(null));
+
+    let sound = check(graph.data("start.flag", "if.condition").to_string());
+    assert_eq!(sound["diagnostics"], json!([]));
+    assert_eq!(sound["inputSchema"]["required"], json!(["word", "flag"]));
+    assert!(!editor.user.path("project/new").exists());
+
+    let agent = json!({"path": "prompts/agents/cook.json", "text": r#"{"instructions": "Cook."}"#});
+    assert_eq!(editor.ok("check", agent)["diagnostics"][0]["rule"], "AGN002");
+}
