@@ -12,6 +12,8 @@ mod env;
 mod flow_check;
 mod flow_examples;
 mod flow_nodes;
+#[cfg(unix)]
+mod fml;
 mod groups;
 mod gtfs;
 mod hooks;
@@ -31,6 +33,8 @@ mod private_call;
 mod requests;
 mod resources;
 mod responses;
+#[cfg(unix)]
+mod runs;
 mod sandbox;
 mod schema_check;
 mod schema_new;

@@ -13,7 +13,7 @@ import { hasEnded } from './StateBadge.tsx'
 
 export function RunActions({ runId, state }: { runId: string; state: RunState }): ReactNode {
   const attempt = (work: () => Promise<unknown>) => () => void work().catch((cause: unknown) => notify(failureOf(cause).error))
-  const resume = (doubt?: string): (() => void) => attempt(() => ask('resume', { runId, doubt }))
+  const resume = (retry?: boolean): (() => void) => attempt(() => ask('resume', { runId, retry }))
   const cancel = async (): Promise<void> => {
     const body = <p>It cannot be resumed afterwards. What it has done so far stays done.</p>
     if (await confirm({ title: 'Cancel this run?', body, action: 'Cancel the run' })) await ask('cancel', { runId })
@@ -25,8 +25,8 @@ export function RunActions({ runId, state }: { runId: string; state: RunState })
       {state === 'interrupted' && <Button tone="primary" icon={Play} onClick={resume()}>Resume</Button>}
       {state === 'in-doubt' && (
         <>
-          <Button icon={SkipForward} title="It took effect: go on without its result" onClick={resume('skip')}>Skip step</Button>
-          <Button icon={RotateCcw} title="It did not take effect: do it again" onClick={resume('retry')}>Retry step</Button>
+          <Button icon={SkipForward} title="It took effect: go on without its result" onClick={resume(false)}>Skip step</Button>
+          <Button icon={RotateCcw} title="It did not take effect: do it again" onClick={resume(true)}>Retry step</Button>
         </>
       )}
     </>

@@ -4,6 +4,7 @@ mod client_conformance;
 mod conformance;
 mod editor;
 mod fastapi;
+mod fml;
 mod isolated;
 mod sdk_clients;
 mod server_conformance;
@@ -31,6 +32,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("everything-server", upstreams::everything),
     ("editor", editor::run),
     ("fastapi", fastapi::run),
+    ("fml-review", fml::run),
 ];
 
 #[derive(clap::Args)]

@@ -22,7 +22,6 @@ use crate::commands::call::{self, Answer};
 use crate::commands::runs::control::{self, Decision};
 use crate::commands::runs::history;
 use crate::commands::{WithStatus, describe, list, search, server};
-use crate::flows::CompileOptions;
 
 /// A first start may have to download the server.
 const SERVER_START: Duration = Duration::from_secs(60);
@@ -47,7 +46,8 @@ struct Fields {
     step: Option<String>,
     approved: bool,
     note: String,
-    doubt: Option<Doubt>,
+    /// Whether to repeat a step that is in doubt, or to skip it.
+    retry: Option<bool>,
     definition: Arguments,
 }
 
@@ -88,11 +88,13 @@ async fn perform(shared: &Shared, request: &str, body: &[u8]) -> Result<Vec<u8>>
                 it.text.ok_or_else(|| Error::new(Code::Usage, "There is no text to save"))?;
             done(folder.save(&it.path, &text, it.version.as_deref())?)
         }
-        "check" => done(draft()?.check(Target::Native)?),
+        "check" => done(draft()?.check(it.action.as_deref())?),
 
-        "start" => {
-            done(runs::start(&app, draft()?.compile(&CompileOptions::default())?, it.input)?)
-        }
+        "start" => done(runs::start(
+            &app,
+            draft()?.program(it.action.as_deref(), Target::Native)?,
+            it.input,
+        )?),
         "runs" => {
             let filter = Filter { state: it.state, limit: it.limit, ..Filter::default() };
             done(history::list(home, &filter)?)
@@ -110,7 +112,7 @@ async fn perform(shared: &Shared, request: &str, body: &[u8]) -> Result<Vec<u8>>
             done(runs::take_on(app.clone(), it.run_id, decide).await?)
         }
         "resume" => {
-            let doubt = it.doubt;
+            let doubt = it.retry.map(|retry| if retry { Doubt::Retry } else { Doubt::Skip });
             let resume = async move |app: &_, id: &str, drive| {
                 control::resume(app, id, Drive { doubt, ..drive }).await
             };

@@ -6,6 +6,7 @@ use flowmcp_flow::agent::{self, Folders};
 use flowmcp_flow::graph::{self, Handle, NodeOutline};
 use flowmcp_flow::ir::Program;
 use flowmcp_flow::{Compiled, Diagnostic, Surroundings, Target, Type};
+use flowmcp_fml::Script;
 use flowmcp_tool::{Arguments, Result, ToolSpec};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
@@ -24,6 +25,7 @@ pub struct Checked {
     /// What a run is given, if there are no errors.
     input_schema: Option<Json>,
     globals: Vec<String>,
+    /// Those that a script can run.
     actions: Vec<String>,
 }
 
@@ -51,12 +53,14 @@ impl<'a> Draft<'a> {
         Ok(Self { app, folder, path, kind, text })
     }
 
-    pub fn compile(&self, options: &CompileOptions) -> Result<Program> {
-        flows::compile_in(self, &self.path, options)?.into_program()
+    /// `action` names one of a script's.
+    pub fn program(&self, action: Option<&str>, target: Target) -> Result<Program> {
+        let options = CompileOptions { target, ..CompileOptions::default() };
+        flows::runnable_in(self.app, self, &self.path, action, &options)
     }
 
-    pub fn check(&self, target: Target) -> Result<Checked> {
-        let options = CompileOptions { target, ..CompileOptions::default() };
+    pub fn check(&self, action: Option<&str>) -> Result<Checked> {
+        let options = CompileOptions::default();
         let mut checked = Checked::default();
         // An agent is two folders below its flows.
         let depth = if self.kind == Kind::Agent { 3 } else { 1 };
@@ -69,10 +73,15 @@ impl<'a> Draft<'a> {
                 checked.handles = outlines.first().map(|it| ports(&it.nodes)).unwrap_or_default();
                 compiled
             }
-            Kind::Fml => flows::compile_in(self, &self.path, &options)?,
+            Kind::Fml => {
+                let script = Script::read(&self.path, self)?;
+                checked.actions = script.public_actions();
+                script.compile(action)?
+            }
             Kind::Agent => {
                 let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
-                let loaded = agent::load(&name, &Folders::within(home), &globals, self, target)?;
+                let loaded =
+                    agent::load(&name, &Folders::within(home), &globals, self, options.target)?;
                 Compiled { program: None, diagnostics: loaded.diagnostics }
             }
             // They are checked with the flows and agents that use them.

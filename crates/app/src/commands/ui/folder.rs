@@ -67,7 +67,7 @@ impl Kind {
         let Folders { agents, tools } = Folders::within(Path::new(""));
         let kinds = [
             (Self::Graph, is_graph(path)),
-            (Self::Fml, has("fml")),
+            (Self::Fml, flowmcp_fml::is_script(path)),
             (Self::Agent, is_in(&agents)),
             (Self::Tool, is_in(&tools)),
             (Self::Globals, path.ends_with("globals.json")),
