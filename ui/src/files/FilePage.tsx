@@ -12,7 +12,7 @@ import { SchemaForm } from '../widgets/SchemaForm.tsx'
 import { Alert, Pending } from '../widgets/states.tsx'
 import { useKeys } from '../widgets/useKeys.ts'
 import { useTask } from '../widgets/useTask.ts'
-import { adopt, editor, isDirty, save, travel, useDrafts, type Draft } from './drafts.tsx'
+import { adopt, editor, forget, isDirty, load, save, travel, useDrafts, type Draft } from './drafts.tsx'
 import { JavaDialog } from './JavaDialog.tsx'
 import { folderOf, nameOf } from './paths.ts'
 import { Problems } from './Problems.tsx'
@@ -59,11 +59,12 @@ function OpenFile({ draft, language }: { draft: Draft; language: Language }): Re
     setFocus({ ...found })
   }
   const problems = <Problems path={path} check={check} isChecked={kind !== 'tool' && kind !== 'globals'} onShow={show} />
-  const reload = (): void => saving.start(async () => adopt(path, await ask('read', { path })))
+  const reload = (): void => saving.start(() => load(path))
   const saveCopy = (): void =>
     saving.start(async () => {
       const copy = path.replace(/(\.\w+)$/, `-copy-${Date.now().toString(36)}$1`)
       await ask('save', { path: copy, text })
+      await forget(path)
       go({ file: copy })
     })
   return (

@@ -108,3 +108,14 @@ export async function save(path: string): Promise<void> {
 export async function saveAll(): Promise<void> {
   for (const path of Object.keys(useDrafts.getState())) await save(path)
 }
+
+export async function load(path: string): Promise<void> {
+  const file = await ask('read', { path })
+  adopt(path, file)
+  await mutate(['read', { path }], file, { revalidate: false })
+}
+
+export async function forget(path: string): Promise<void> {
+  await mutate(['read', { path }], undefined, { revalidate: false })
+  useDrafts.setState((drafts) => Object.fromEntries(Object.entries(drafts).filter(([other]) => other !== path)), true)
+}

@@ -25,7 +25,7 @@ export function NameInput({ name, label, isTaken, onRename }: Props): ReactNode 
       value={draft ?? name}
       onChange={(event) => setDraft(event.target.value)}
       onBlur={finish}
-      onKeyDown={(event) => event.key === 'Enter' && finish()}
+      onKeyDown={(event) => (event.key === 'Enter' || (event.key === 's' && (event.ctrlKey || event.metaKey))) && finish()}
     />
   )
 }
