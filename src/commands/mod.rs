@@ -10,6 +10,7 @@ mod doctor;
 mod env;
 mod flow;
 mod folder;
+mod grading;
 mod gtfs;
 mod how_to;
 mod import_agent;
@@ -20,6 +21,7 @@ mod migrate;
 mod migrate_config;
 mod openapi;
 mod private;
+mod project;
 mod prompt;
 mod resource;
 mod runs;
@@ -64,6 +66,8 @@ pub enum Command {
     Runs(runs::Command),
     /// Draw flows, run them and watch them in a browser
     Ui(ui::Args),
+    #[command(subcommand)]
+    Project(project::Command),
     /// Show each source's schema files
     #[command(after_help = "Example:\n  flowmcp schemas --json")]
     Schemas,
@@ -81,6 +85,8 @@ pub enum Command {
     Schema(schema::Command),
     /// Find the mistakes in schemas, without calling any API
     SchemaCheck(schema_check::Args),
+    #[command(subcommand)]
+    Grading(grading::Command),
     #[command(subcommand)]
     Private(private::Command),
     #[command(subcommand)]
@@ -132,6 +138,7 @@ impl Command {
             Self::Flow(command) => command.run(output),
             Self::Runs(command) => command.run(output),
             Self::Ui(args) => args.run(output),
+            Self::Project(command) => command.run(output),
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),
@@ -140,6 +147,7 @@ impl Command {
             Self::Cache(command) => command.run(output),
             Self::Schema(command) => command.run(output),
             Self::SchemaCheck(args) => args.run(output),
+            Self::Grading(command) => command.run(output),
             Self::Private(command) => command.run(output),
             Self::Resource(command) => command.run(output),
             Self::Migrate(args) => args.run(output),

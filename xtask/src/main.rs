@@ -18,10 +18,14 @@ use clap::Parser;
 enum Task {
     /// Measure the time and memory of search, list and call, optionally beside another program
     Bench(bench::Args),
+    /// Measure listing and reading audited runs, when there are many
+    BenchAudit(bench::audit::Args),
     /// Measure durable steps beside LangGraph, long runs, and checking a large graph
     BenchFlow(bench::flow::Args),
     /// Measure what an FML script adds to the same calls through the client library
     BenchFml(bench::fml::Args),
+    /// Measure the grading pretest beside one request at a time, and finalize on a large island
+    BenchGrading(bench::grading::Args),
     /// Measure the conversion of a GTFS feed beside npm gtfs, and the tools on its database
     BenchGtfs(bench::gtfs::Args),
     /// Measure flowmcp as an MCP gateway, client and server, beside supergateway and mcporter
@@ -39,8 +43,10 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::BenchAudit(args) => bench::audit::run(&args),
         Task::BenchFlow(args) => bench::flow::run(&args),
         Task::BenchFml(args) => bench::fml::run(&args),
+        Task::BenchGrading(args) => bench::grading::run(&args),
         Task::BenchGtfs(args) => bench::gtfs::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),
         Task::BenchOpenapi(args) => bench::openapi::run(&args),

@@ -24,6 +24,10 @@ pub enum Action {
     },
     /// `{message}` gives `{approved, note}`.
     Approval,
+    /// A part of an audited run's work, which the audit crate defines.
+    Stage {
+        task: String,
+    },
     /// `{payload}` gives the ids of the runs that the event started.
     Emit {
         event: String,
@@ -46,6 +50,7 @@ impl Action {
             Self::Script { .. } => "script",
             Self::Model { .. } => "model",
             Self::Approval => "approval",
+            Self::Stage { .. } => "stage",
             Self::Emit { .. } => "emit",
             Self::Log => "log",
             Self::Mcp(action) => action.kind(),
@@ -57,6 +62,7 @@ impl Action {
     pub fn subject(&self) -> Option<&str> {
         match self {
             Self::Tool { tool: name, .. }
+            | Self::Stage { task: name }
             | Self::Emit { event: name }
             | Self::Service { service: name, .. } => Some(name),
             Self::Model { agent } => Some(&agent.model),

@@ -1,11 +1,10 @@
 //! An audited run's logs and diffs. They come from the journal, of which the run's folder is a copy.
 
+use flowmcp_audit::run::FILE_WRITTEN;
 use flowmcp_runs::Journal;
 use flowmcp_tool::Result;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-
-const FILE_WRITTEN: &str = "file.written";
 
 #[derive(Serialize)]
 pub struct Evidence {
