@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
 import { test } from 'node:test'
+import { auditedRun } from './audited.mjs'
 import { flow, openStage, setting } from './stage.mjs'
 
 function scenario(name, steps) {
@@ -87,7 +88,7 @@ scenario('a flow is drawn, fixed, run and approved, and then runs from the comma
 
   await press('Run')
   await field('text').fill('abc')
-  await field('ask').selectOption('true')
+  await page.getByRole('combobox', { name: 'ask' }).selectOption('true')
   await press('Start run')
   await sees('Seal <b>this</b>?')
   await node('hashText').locator('.node.good').waitFor()
@@ -220,4 +221,26 @@ scenario('runs from the command line are rejected and cancelled', async ({ page,
   await press('Cancel')
   await press('Cancel the run')
   await sees('The run was cancelled')
+})
+
+scenario("an FML script's action is run, and has a timeline", async ({ page, visit, field, press, shows, write }) => {
+  write('notes.fml', 'model Notes { concept Clerk {\n action greet(String who) { log "Hi " + who; return who.length(); }\n action rest() { return 0; }\n} }')
+  await visit('file=notes.fml')
+  await press('Run')
+  await page.getByRole('combobox', { name: 'Action' }).selectOption({ label: 'Notes.Clerk.greet' })
+  await field('who').fill('Ada')
+  await press('Start run')
+  await shows('Result', '3')
+  await page.getByRole('option').click()
+  await shows('Input', 'Hi Ada')
+})
+
+scenario('an audited run shows its check log and its diff', async ({ page, visit, press, shows, ...stage }) => {
+  await visit(`run=${auditedRun(stage)}`)
+  await press('Approve')
+  await page.getByText('Completed').waitFor()
+  await press('Checks and diff')
+  await shows('diff.patch', '+price=3')
+  await page.getByRole('button', { name: /unit.*stdout/ }).click()
+  await shows('stdout.log', 'price=3')
 })

@@ -22,6 +22,7 @@ export function FileList(): ReactNode {
   if (!listing.data) return <Pending of={listing} />
   const { folder, files, truncated } = listing.data
   const shown = files.filter(({ path }) => path.toLowerCase().includes(query.trim().toLowerCase()))
+  shown.sort((a, b) => folderOf(a.path).localeCompare(folderOf(b.path)))
   const create = <Button tone="primary" icon={Plus} onClick={() => setIsCreating(true)}>New flow</Button>
   return (
     <>

@@ -2,6 +2,7 @@ import { ChevronDown, ChevronUp, CircleAlert, CircleCheck, TriangleAlert } from 
 import { useState, type ReactNode } from 'react'
 import { failureOf } from '../api/client.ts'
 import type { Checked, Diagnostic } from '../api/types.ts'
+import { Advice } from '../widgets/Advice.tsx'
 import { Alert } from '../widgets/states.tsx'
 import { count } from '../widgets/words.ts'
 
@@ -40,7 +41,7 @@ export function Problems({ path, check, isChecked, onShow }: Props): ReactNode {
           {all.slice(0, MOST_SHOWN).map((found, at) => (
             <button key={at} type="button" className="item" onClick={() => onShow(found)}>
               {found.severity === 'error' ? <CircleAlert size={14} className="bad" /> : <TriangleAlert size={14} className="warn" />}
-              <span className="grow">{found.message}. <span className="muted">{found.fix}</span></span>
+              <span className="grow">{found.message}. <span className="muted"><Advice text={found.fix} /></span></span>
               <code className="muted">{found.file === path ? (found.node ?? `line ${found.line}`) : found.file} · {found.rule}</code>
             </button>
           ))}

@@ -14,9 +14,11 @@ const NODE_TYPES = { card: NodeCard }
 const DOT = 12
 const GRID: [number, number] = [10, 10]
 const DELETE_KEYS = ['Delete', 'Backspace']
-/** A larger graph opens at its first nodes, since the whole of it could not be read. */
-const MOST_FITTED = 60
-const FITTING = { maxZoom: 1, padding: 0.08 }
+/** Of a larger graph, only the nodes in view are drawn. */
+const MOST_DRAWN = 60
+/** A wider or taller graph opens at its left end, since the whole of it could not be read. */
+const READABLE = { x: 1300, y: 1000 }
+export const FITTING = { maxZoom: 1, padding: '28px' } as const
 
 export type Selection = ReadonlySet<string>
 
@@ -51,8 +53,9 @@ export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpe
   const lines = useMemo(() => [...new Map(edgesOf(graph).map((edge) => [keyOf(edge), line(edge)])).values()], [graph])
   const edges = useMemo(() => lines.map((edge) => (selection.has(edge.id) ? { ...edge, selected: true } : edge)), [lines, selection])
   const [opening] = useState(() => {
-    const nodes = cards.length > MOST_FITTED ? cards.slice(0, 6) : undefined
-    return { fitView: cards.length > 0, fitViewOptions: { ...FITTING, nodes, minZoom: nodes && 0.6 } }
+    const [first] = cards.map((node) => node.position).sort((a, b) => a.x - b.x || a.y - b.y)
+    const near = cards.filter(({ position: { x, y } }) => first && x - first.x < READABLE.x && Math.abs(y - first.y) < READABLE.y)
+    return { fitView: cards.length > 0, fitViewOptions: { ...FITTING, nodes: editing || cards.length > MOST_DRAWN ? near : cards } }
   })
 
   const select = (changes: NodeChangeset<CardNode> | EdgeChangeset): void => {
@@ -99,7 +102,7 @@ export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpe
       nodesConnectable={!!editing}
       edgesFocusable={false}
       deleteKeyCode={editing ? DELETE_KEYS : null}
-      onlyRenderVisibleElements={cards.length > MOST_FITTED}
+      onlyRenderVisibleElements={cards.length > MOST_DRAWN}
       zoomOnDoubleClick={false}
       snapToGrid
       snapGrid={GRID}
@@ -107,7 +110,7 @@ export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpe
     >
       <Background gap={20} size={1.4} />
       <Controls showInteractive={false} fitViewOptions={FITTING} />
-      {editing && cards.length > 20 && <MiniMap pannable zoomable style={{ width: 160, height: 100 }} />}
+      {editing && cards.length > 12 && <MiniMap pannable zoomable style={{ width: 160, height: 100 }} />}
       {children}
     </ReactFlow>
   )

@@ -7,7 +7,7 @@ import { parse } from '../json/value.ts'
 import { Button } from '../widgets/Button.tsx'
 import { Empty } from '../widgets/states.tsx'
 import { useKeys } from '../widgets/useKeys.ts'
-import { Canvas, type Editing, type Selection } from './Canvas.tsx'
+import { Canvas, FITTING, type Editing, type Selection } from './Canvas.tsx'
 import { facesOf } from './faces.ts'
 import { Inspector } from './Inspector.tsx'
 import { layOut, placesOf } from './layout.ts'
@@ -43,7 +43,7 @@ function Workbench({ path, graph, language, checked, edit, focus, problems }: Pr
   const chosen = [...selection].flatMap((id) => faces.get(id) ?? [])
 
   const apply = (change: Change, topic?: string): void => edit((value) => (isGraph(value) ? change(value) : value), topic)
-  const showAll = (): void => void flow.fitView({ maxZoom: 1, padding: 0.08, duration: 200 })
+  const showAll = (): void => void flow.fitView({ ...FITTING, duration: 200 })
   const arrange = (): void => {
     apply((now) => move(now, layOut(now, faces)))
     requestAnimationFrame(showAll)

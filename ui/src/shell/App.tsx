@@ -11,6 +11,7 @@ import { IconButton } from '../widgets/Button.tsx'
 import { Messages } from '../widgets/messages.tsx'
 import { Unavailable } from '../widgets/states.tsx'
 import { useKeys } from '../widgets/useKeys.ts'
+import { titleOf } from '../widgets/words.ts'
 import { href, useRoute, type Route } from './route.ts'
 import { Shortcuts } from './Shortcuts.tsx'
 import { toggleTheme, useTheme } from './theme.ts'
@@ -41,6 +42,7 @@ export function App(): ReactNode {
   useKeys({ '?': () => setShowsKeys(true) })
   return (
     <div className="app">
+      <title>{`${route.file ?? route.tool ?? titleOf(section)} · flowmcp`}</title>
       <nav className="rail" aria-label="Sections">
         <img src="/icon.svg" alt="flowmcp" width={30} height={30} />
         {SECTIONS.map(({ view, title, Icon }) => (

@@ -25,7 +25,7 @@ export function Output({ title, value }: { title: string; value: Json | undefine
           onClick={() => void copy().then(() => notify('Copied'), () => notify('This browser allows no copying here'))}
         />
       </header>
-      <pre tabIndex={0}>{title.endsWith('.patch') && shown ? shown.split('\n').map(line) : shown || <i className="muted">empty</i>}</pre>
+      <pre tabIndex={0} className={typeof value === 'string' ? undefined : 'json'}>{title.endsWith('.patch') && shown ? shown.split('\n').map(line) : shown || <i className="muted">empty</i>}</pre>
       {shown.length < text.length && (
         <Button tone="quiet" onClick={() => setIsWhole(true)}>Show all {text.length.toLocaleString()} characters</Button>
       )}

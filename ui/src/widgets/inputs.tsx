@@ -3,6 +3,7 @@
 import { Search } from 'lucide-react'
 import { useId, useRef, useState, type ComponentProps, type ReactNode } from 'react'
 import { asList, asText, Digits, format, parse, type Json } from '../json/value.ts'
+import { Advice } from './Advice.tsx'
 import { useKeys } from './useKeys.ts'
 
 export interface Binding {
@@ -26,7 +27,7 @@ export function Labelled({ label, hint, note, children }: LabelledProps): ReactN
         {children}
       </label>
       {note && <em>{note}</em>}
-      {hint && <small>{hint}</small>}
+      {hint && <small><Advice text={hint} /></small>}
     </div>
   )
 }

@@ -4,6 +4,7 @@ import { CircleAlert, LoaderCircle, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { failureOf } from '../api/client.ts'
 import type { Failure } from '../api/types.ts'
+import { Advice } from './Advice.tsx'
 import { Button } from './Button.tsx'
 
 export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }): ReactNode {
@@ -46,7 +47,7 @@ export function Alert({ failure, tone = 'bad', children }: AlertProps): ReactNod
       <CircleAlert size={16} />
       <div className="grow">
         {lines.map((line, at) => <p key={at}>{line}</p>)}
-        {failure.fix && <p className="muted">{failure.fix}</p>}
+        {failure.fix && <p className="muted"><Advice text={failure.fix} /></p>}
       </div>
       {children ?? (failure.code && <code className="muted">{failure.code}</code>)}
     </div>
