@@ -30,26 +30,38 @@ async function opening(fragment, selector) {
 }
 
 /**
- * The times between frames while something is dragged or scrolled, once in each frame.
- * @param {'drag' | 'scroll'} action @param {string} selector
+ * Drags a node with the real mouse. The browser answers each move after the frame that handled it.
+ * @param {string} id
  */
-function frames(action, selector) {
-  return page.locator(selector).evaluate(async (element, { action, count }) => {
-    const { x, y } = element.getBoundingClientRect()
-    /** @param {string} type @param {number} by */
-    const mouse = (type, by) => element.dispatchEvent(new MouseEvent(type, { clientX: x + 9 + by, clientY: y + 3 + by, bubbles: true, view: window }))
+async function drag(id) {
+  const { x = 0, y = 0 } = (await page.locator(`.react-flow__node[data-id="${id}"] header`).boundingBox()) ?? {}
+  await page.mouse.move(x + 12, y + 2)
+  await page.mouse.down()
+  const times = []
+  for (let frame = 1; frame <= FRAMES; frame++) {
+    const start = performance.now()
+    await page.mouse.move(x + 12 + 10 * (20 - Math.abs((frame % 40) - 20)), y + 2 + frame)
+    times.push(performance.now() - start)
+  }
+  await page.mouse.up()
+  await page.getByText('Unsaved').waitFor()
+  await page.keyboard.press('Control+s')
+  await page.getByText('Saved', { exact: true }).waitFor()
+  return times
+}
+
+/** The times between frames, each of which shows other rows. */
+function scroll() {
+  return page.getByRole('listbox').evaluate(async (list, count) => {
     const times = []
-    if (action === 'drag') mouse('mousedown', 0)
     for (let frame = 1, last = await new Promise(requestAnimationFrame); frame <= count; frame++) {
-      if (action === 'drag') mouse('mousemove', 10 * Math.abs((frame % 40) - 20))
-      else element.scrollTop = (element.scrollHeight * frame) / count
+      list.scrollTop = (list.scrollHeight * frame) / count
       const now = await new Promise(requestAnimationFrame)
       times.push(now - last)
       last = now
     }
-    if (action === 'drag') mouse('mouseup', 0)
     return times
-  }, { action, count: FRAMES })
+  }, FRAMES)
 }
 
 function largeFlow() {
@@ -74,21 +86,17 @@ try {
   const openings = []
   while (openings.length < OPENINGS) openings.push(await opening('file=large.rocketflow', '.react-flow__edge'))
   report(`Load the page with a flow of ${nodes} nodes`, openings)
-  report('A frame while dragging a node', await frames('drag', '.react-flow__node[data-id="n2"]'))
-  await page.getByText('Unsaved').waitFor()
-  await page.keyboard.press('Control+s')
+  report('A frame while dragging a node', await drag('n2'))
   await page.locator('.react-flow__controls-fitview').click()
   await page.locator(`.react-flow__node[data-id="n${nodes - 1}"]`).waitFor()
   await page.waitForTimeout(1000)
-  report('The same, with every node in view', await frames('drag', '.react-flow__node[data-id="n42"]'))
-  await page.keyboard.press('Control+s')
-  await page.getByText('Saved', { exact: true }).waitFor()
+  report('The same, with every node in view', await drag('n42'))
 
   const { runId } = stage.flowmcp('flow', 'run', 'long.rocketflow')
   report(`Load the page with a run of ${events} events: first steps`, [await opening(`run=${runId}`, '[role=option]')])
   await page.getByText(`${(events / 2).toLocaleString('en-US')} steps`).waitFor({ timeout: 120_000 })
   report('All of its steps', [await page.evaluate(() => performance.now())])
-  report('A frame while scrolling from its first step to its last', await frames('scroll', '[role=listbox]'))
+  report('A frame while scrolling from its first step to its last', await scroll())
   await page.getByText(`each[${events / 2 - 1}]/work`).waitFor()
 } finally {
   await stage.close()
