@@ -206,7 +206,7 @@ fn prepare_index(island: &Island, job: &Job, is_new_task: bool) -> Result<Value>
         _ => return Ok(json!([])),
     };
     match job.folder.flow {
-        Flow::Provider => job.rebuild_provider(None)?,
+        Flow::Provider => job.rebuild_provider(&job.schema_nodes(), None)?,
         Flow::Selection => job.rebuild_selection(island, true)?,
     };
     Ok(json!([{ "step": step, "status": "done" }]))

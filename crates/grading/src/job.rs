@@ -192,7 +192,7 @@ impl Job {
     /// Writes the index from the entries, and a provider's `grade.json`. The caller holds the lock.
     pub fn rebuild(&self, island: &Island) -> Result<Rollup> {
         match self.folder.flow {
-            Flow::Provider => self.rebuild_provider(Some(island)),
+            Flow::Provider => self.rebuild_provider(&self.schema_nodes(), Some(island)),
             Flow::Selection => self.rebuild_selection(island, false),
         }
     }

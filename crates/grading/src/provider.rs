@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use flowmcp_tool::{Result, files};
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -72,11 +73,24 @@ impl SchemaNode {
 }
 
 impl Job {
-    /// Each schema that needs grading gets the first reason that applies.
+    pub(crate) fn schema_nodes(&self) -> Vec<SchemaNode> {
+        self.schemas.par_iter().map(|schema| SchemaNode::read(&self.folder, schema)).collect()
+    }
+
     pub fn plan(&self, target: Option<Grade>) -> Plan {
+        self.plan_from(&self.schema_nodes(), target)
+    }
+
+    /// Rebuilds a provider and plans, from one reading of its entries. The caller holds the lock.
+    pub fn finalize(&self, island: &Island, target: Option<Grade>) -> Result<(Rollup, Plan)> {
+        let nodes = self.schema_nodes();
+        Ok((self.rebuild_provider(&nodes, Some(island))?, self.plan_from(&nodes, target)))
+    }
+
+    /// Each schema that needs grading gets the first reason that applies.
+    fn plan_from(&self, nodes: &[SchemaNode], target: Option<Grade>) -> Plan {
         let mut plan = Plan::default();
-        for schema in &self.schemas {
-            let node = SchemaNode::read(&self.folder, schema);
+        for (schema, node) in self.schemas.iter().zip(nodes) {
             let (whole, grade) = (&node.tools_aggregate, node.grade);
             let reason = if !node.status.has_grade() || grade.is_none() || whole.is_partial() {
                 "ungraded"
@@ -132,7 +146,12 @@ impl Job {
         covered.collect()
     }
 
-    pub(crate) fn rebuild_provider(&self, island: Option<&Island>) -> Result<Rollup> {
+    /// `grade.json` is written only if the island is given.
+    pub(crate) fn rebuild_provider(
+        &self,
+        nodes: &[SchemaNode],
+        island: Option<&Island>,
+    ) -> Result<Rollup> {
         let folder = &self.folder;
         let providers = folder.path.parent().unwrap_or(&folder.path);
         let [whole, description] = [Area::Namespace, Area::Description]
@@ -144,8 +163,7 @@ impl Job {
         let skills: IndexMap<_, _> = (self.skill_folders().into_iter())
             .map(|(name, owner)| (name, Node::read(&owner, Area::NamespaceSkills, &folder.path)))
             .collect();
-        let schemas: IndexMap<_, _> =
-            self.schemas.iter().map(|it| (&it.name, SchemaNode::read(folder, it))).collect();
+        let schemas: IndexMap<_, _> = self.schemas.iter().map(|it| &it.name).zip(nodes).collect();
 
         let own =
             [("about", &about), ("namespaceAggregate", &whole), ("description", &description)];

@@ -126,13 +126,16 @@ impl Grading {
         let job = self.namespace_job(typed)?;
         let mut report =
             json!({ "mode": "finalize", "namespace": job.folder.name, "target": least });
-        if self.saves() {
+        let plan = if self.saves() {
             let _lock = job.folder.lock()?;
-            self.add_rollup(&mut report, &job.rebuild(&self.island)?);
+            let (rollup, plan) = job.finalize(&self.island, least)?;
+            self.add_rollup(&mut report, &rollup);
+            plan
         } else {
             (report["saved"], report["rollupStatus"]) = (false.into(), "not-saved".into());
-        }
-        report["recommendation"] = json!(job.plan(least));
+            job.plan(least)
+        };
+        report["recommendation"] = json!(plan);
         Ok(report.into())
     }
 
