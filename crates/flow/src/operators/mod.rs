@@ -29,8 +29,13 @@ pub enum Op {
     Abs,
     /// The nearest Int, with halves away from zero.
     Round,
+    /// The nearest Int, with halves upwards, as in Java.
+    RoundHalfUp,
     /// The Int towards zero.
     Truncate,
+    /// The number that text a spells, which may have a `+` and leading zeros.
+    ParseInt,
+    ParseDouble,
 
     Eq,
     Ne,
@@ -89,6 +94,8 @@ pub enum Op {
     Keys,
     Parse,
     Stringify,
+    /// A copy of a without references. Its texts still remember their operands.
+    Snapshot,
     /// As `Parse`, but in spliced text only literals are syntax, and no key may appear twice.
     ParseSpliced,
     /// As `ParseSpliced`, for a tool: it must be an object, and null or blank text is an empty one.
@@ -117,7 +124,10 @@ impl Op {
             Self::Min | Self::Max => math::calculate(self, a, b)?,
             Self::Abs => math::abs(a)?,
             Self::Round => math::to_int(a, f64::round)?,
+            Self::RoundHalfUp => math::to_int(a, math::round_half_up)?,
             Self::Truncate => math::to_int(a, f64::trunc)?,
+            Self::ParseInt => math::parse_int(a)?,
+            Self::ParseDouble => math::parse_double(a)?,
 
             Self::Eq => flag(a == b),
             Self::Ne => flag(a != b),
@@ -174,6 +184,7 @@ impl Op {
                 _ => return Err(a.is_not("an object")),
             },
             Self::Parse => parse(a.text()?)?,
+            Self::Snapshot => first,
             Self::ParseSpliced => splice::read(a)?,
             Self::Arguments => splice::arguments(a)?,
             Self::Stringify => serde_json::Value::from(a.to_json().to_string()).try_into()?,
@@ -193,9 +204,9 @@ impl Op {
         }
     }
 
-    /// Whether it writes its operands out as text, and so must see through references.
+    /// Whether it copies its operands or writes them out as text, and so must see through references.
     pub(crate) fn renders(self) -> bool {
-        matches!(self, Self::Concat | Self::Splice | Self::Join | Self::Stringify)
+        matches!(self, Self::Concat | Self::Splice | Self::Join | Self::Stringify | Self::Snapshot)
     }
 }
 
