@@ -34,6 +34,7 @@ mod serve;
 mod server;
 mod skill;
 mod status;
+mod ui;
 mod validate_catalog;
 pub mod version;
 
@@ -63,6 +64,8 @@ pub enum Command {
     Flow(flow::Command),
     #[command(subcommand)]
     Runs(runs::Command),
+    /// Draw flows, run them and watch them in a browser
+    Ui(ui::Args),
     #[command(subcommand)]
     Project(project::Command),
     /// Show each source's schema files
@@ -134,6 +137,7 @@ impl Command {
             Self::Serve(args) => args.run(output),
             Self::Flow(command) => command.run(output),
             Self::Runs(command) => command.run(output),
+            Self::Ui(args) => args.run(output),
             Self::Project(command) => command.run(output),
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),

@@ -53,4 +53,6 @@ mod skills;
 mod starter;
 mod support;
 mod terminal;
+#[cfg(unix)]
+mod ui;
 mod validate_catalog;

@@ -3,6 +3,7 @@
 mod audited_runs;
 mod client_conformance;
 mod conformance;
+mod editor;
 mod fastapi;
 mod fml;
 mod isolated;
@@ -31,6 +32,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("client-conformance", client_conformance::run),
     ("filesystem-server", upstreams::filesystem),
     ("everything-server", upstreams::everything),
+    ("editor", editor::run),
     ("fastapi", fastapi::run),
     ("fml-review", fml::run),
 ];

@@ -14,7 +14,7 @@ use crate::{App, Home};
 const RUNS_AT_ONCE: usize = 500;
 const LONGEST_QUEUE: usize = 10_000;
 const DEEPEST_RUN: u32 = 16;
-const STACK_BYTES: usize = 8 << 20;
+pub(crate) const STACK_BYTES: usize = 8 << 20;
 
 /// It outlives reloads of the settings.
 pub(crate) struct Engine {

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use flowmcp_flow::Surroundings;
 use flowmcp_flow::ir::Program;
 use flowmcp_fml::{Script, check_start, is_script};
 use flowmcp_tool::{Code, Error, Result};
 
-use super::{CompileOptions, compile, withheld};
+use super::compile::compile_in;
+use super::{CompileOptions, withheld};
 use crate::App;
 
 /// `action` names one of a script's.
@@ -16,9 +18,19 @@ pub fn runnable(
     action: Option<&str>,
     options: &CompileOptions,
 ) -> Result<Program> {
+    runnable_in(app, app, file, action, options)
+}
+
+pub(crate) fn runnable_in(
+    app: &App,
+    surroundings: &dyn Surroundings,
+    file: &Path,
+    action: Option<&str>,
+    options: &CompileOptions,
+) -> Result<Program> {
     let compiled = match action {
-        None => compile(app, file, options)?,
-        Some(_) if is_script(file) => Script::read(file, app)?.compile(action)?,
+        None => compile_in(surroundings, file, options)?,
+        Some(_) if is_script(file) => Script::read(file, surroundings)?.compile(action)?,
         Some(_) => {
             return Err(Error::new(Code::FlowInput, "Only an FML script has actions")
                 .fix("Leave --action out."));

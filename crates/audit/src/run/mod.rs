@@ -18,6 +18,7 @@ use flowmcp_tool::{Code, Error, Result, files};
 
 pub(crate) use self::folder::Folder;
 pub use self::list::STATUSES;
+pub use self::record::FILE_WRITTEN;
 pub(crate) use self::record::{Record, note, save};
 pub use self::report::{Comparison, Proof, Report};
 pub(crate) use self::result::{Artefact, CheckRun, Ended, Evidence, StageResult};

@@ -16,7 +16,7 @@ use crate::plan::Plan;
 
 pub const AUDIT_FILE: &str = "audit.ndjson";
 pub const RESULT_FILE: &str = "result.json";
-const FILE_WRITTEN: &str = "file.written";
+pub const FILE_WRITTEN: &str = "file.written";
 
 pub struct Record {
     pub plan: Arc<Plan>,
