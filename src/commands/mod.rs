@@ -10,6 +10,7 @@ mod doctor;
 mod env;
 mod flow;
 mod folder;
+mod grading;
 mod gtfs;
 mod how_to;
 mod import_agent;
@@ -20,6 +21,7 @@ mod migrate;
 mod migrate_config;
 mod openapi;
 mod private;
+mod project;
 mod prompt;
 mod resource;
 mod runs;
@@ -32,6 +34,7 @@ mod serve;
 mod server;
 mod skill;
 mod status;
+mod ui;
 mod validate_catalog;
 pub mod version;
 
@@ -61,6 +64,10 @@ pub enum Command {
     Flow(flow::Command),
     #[command(subcommand)]
     Runs(runs::Command),
+    /// Draw flows, run them and watch them in a browser
+    Ui(ui::Args),
+    #[command(subcommand)]
+    Project(project::Command),
     /// Show each source's schema files
     #[command(after_help = "Example:\n  flowmcp schemas --json")]
     Schemas,
@@ -78,6 +85,8 @@ pub enum Command {
     Schema(schema::Command),
     /// Find the mistakes in schemas, without calling any API
     SchemaCheck(schema_check::Args),
+    #[command(subcommand)]
+    Grading(grading::Command),
     #[command(subcommand)]
     Private(private::Command),
     #[command(subcommand)]
@@ -128,6 +137,8 @@ impl Command {
             Self::Serve(args) => args.run(output),
             Self::Flow(command) => command.run(output),
             Self::Runs(command) => command.run(output),
+            Self::Ui(args) => args.run(output),
+            Self::Project(command) => command.run(output),
             Self::Schemas => schemas::run(output),
             Self::Folder(command) => command.run(output),
             Self::Server(command) => command.run(output),
@@ -136,6 +147,7 @@ impl Command {
             Self::Cache(command) => command.run(output),
             Self::Schema(command) => command.run(output),
             Self::SchemaCheck(args) => args.run(output),
+            Self::Grading(command) => command.run(output),
             Self::Private(command) => command.run(output),
             Self::Resource(command) => command.run(output),
             Self::Migrate(args) => args.run(output),

@@ -2,6 +2,8 @@
 
 mod agents;
 mod arguments;
+#[cfg(unix)]
+mod audited;
 mod cache;
 mod check_companions;
 mod check_rules;
@@ -14,6 +16,7 @@ mod flow_examples;
 mod flow_nodes;
 #[cfg(unix)]
 mod fml;
+mod grading;
 mod groups;
 mod gtfs;
 mod hooks;
@@ -51,4 +54,6 @@ mod skills;
 mod starter;
 mod support;
 mod terminal;
+#[cfg(unix)]
+mod ui;
 mod validate_catalog;

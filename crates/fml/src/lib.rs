@@ -43,7 +43,7 @@ impl<'s> Script<'s> {
     }
 
     /// Each as `Model.Concept.action`. Those of loaded files do not count.
-    fn public_actions(&self) -> Vec<String> {
+    pub fn public_actions(&self) -> Vec<String> {
         let known = Declarations::of(&self.units[..]);
         let own = known.actions().filter(|action| std::ptr::eq(action.unit, &self.units[0]));
         let public = own.filter(|action| action.syntax.visibility == Visibility::Public);

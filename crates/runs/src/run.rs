@@ -129,8 +129,18 @@ impl Journal {
         self.program(&self.opening(run)?.program)
     }
 
+    pub fn terms_of(&self, run: &Summary) -> Result<Terms> {
+        self.opening(run).map(|opening| opening.terms)
+    }
+
     pub fn input_of(&self, run: &Summary) -> Result<Arguments> {
         self.opening(run).map(|opening| opening.input)
+    }
+}
+
+impl Run {
+    pub fn journal(&self) -> &Journal {
+        &self.journal
     }
 }
 

@@ -151,3 +151,39 @@ fn a_server_keeps_a_token_until_the_api_refuses_it() {
         assert_eq!(tokens.requests().len(), fetched);
     }
 }
+
+#[test]
+fn two_apis_cannot_have_one_key_name() {
+    let shop = Shop::new();
+    let schemes = json!({"adminToken": {"type": "http", "scheme": "bearer"}});
+    for _ in ["added", "updated"] {
+        secured(&shop, schemes.clone(), json!([{"adminToken": []}]));
+    }
+    let add = |namespace: &str, auth: &str| {
+        let words = ["openapi", "add", "api.txt", "--replace", "--namespace", namespace];
+        shop.user.run(&[&words[..], &["--auth", auth][..]].concat())
+    };
+    let failure = add("shop-admin", "bearer").fails("OAS-002");
+    mentions(failure, &["SHOP_ADMIN_TOKEN", "--namespace", "openapi remove shop"]);
+    assert_eq!(each(&shop.user.ok(&["openapi", "list"])["apis"], "namespace"), ["shop"]);
+
+    add("shop-admin", "basic").ok();
+    mentions(add("shop_admin", "basic").fails("OAS-002"), &["SHOP_ADMIN_USERNAME"]);
+}
+
+#[test]
+fn a_required_authorization_parameter_becomes_a_key() {
+    let shop = Shop::new();
+    let add = |required: bool, flags: &[&str]| {
+        let header = json!({"name": "authorization", "in": "header", "required": required});
+        shop.add(one("get", "/", json!({"parameters": [header]})), json!({}), flags).ok()
+    };
+    assert_eq!(add(false, &[])["keys"], json!([]));
+    assert_eq!(each(&add(true, &["--auth", "bearer"])["keys"], "name"), ["SHOP_TOKEN"]);
+    assert_eq!(each(&add(true, &[])["keys"], "name"), ["SHOP_AUTHORIZATION"]);
+    mentions(shop.user.fails(&["call", "op_shop"], "ENV-001"), &["SHOP_AUTHORIZATION"]);
+
+    shop.user.write(".flowmcp/.env", "SHOP_AUTHORIZATION=Token abcdefgh");
+    assert_eq!(shop.sent(json!({})).headers["authorization"], "Token abcdefgh");
+    shop.refusal(json!({"authorization": "mine"}));
+}

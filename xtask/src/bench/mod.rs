@@ -1,10 +1,12 @@
 //! `cargo xtask bench`: whole commands, timed from start to exit as a user meets them.
 
+pub mod audit;
 mod catalog;
 mod contender;
 pub mod flow;
 pub mod fml;
 mod generate;
+pub mod grading;
 pub mod gtfs;
 pub mod java;
 pub mod launcher;
@@ -13,6 +15,7 @@ mod mock;
 pub mod openapi;
 mod report;
 mod scenario;
+pub mod ui;
 mod words;
 
 use std::path::{Path, PathBuf};

@@ -1,7 +1,9 @@
 //! `cargo xtask e2e`: the built binary against other people's clients, servers and test suites.
 
+mod audited_runs;
 mod client_conformance;
 mod conformance;
+mod editor;
 mod fastapi;
 mod fml;
 mod isolated;
@@ -27,9 +29,11 @@ const SUITES: &[(&str, Suite)] = &[
     ("server-conformance", server_conformance::run),
     ("typescript-client", sdk_clients::typescript),
     ("python-client", sdk_clients::python),
+    ("audited-runs", audited_runs::run),
     ("client-conformance", client_conformance::run),
     ("filesystem-server", upstreams::filesystem),
     ("everything-server", upstreams::everything),
+    ("editor", editor::run),
     ("fastapi", fastapi::run),
     ("java", java::run),
     ("java-errors", java::errors),

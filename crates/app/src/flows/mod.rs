@@ -1,6 +1,7 @@
 //! Wiring for flows: from a file to a program, and from a run to what performs its effects.
 
 pub mod agents;
+pub(crate) mod audited;
 mod compile;
 mod engine;
 mod events;
@@ -19,12 +20,12 @@ use flowmcp_tool::{Arguments, CallContext, Code, Error, Result, ToolCaller, Tool
 use serde_json::Value;
 
 pub use self::compile::{CompileOptions, compile};
-pub(crate) use self::compile::{is_graph, source};
-pub(crate) use self::engine::Engine;
+pub(crate) use self::compile::{is_graph, read_limited, source};
+pub(crate) use self::engine::{Engine, STACK_BYTES};
 use self::events::Events;
-pub(crate) use self::runnable::runnable;
+pub(crate) use self::runnable::{runnable, runnable_in};
 pub(crate) use self::shelf::{Address, Shelf, Shelved};
-pub(crate) use self::source::{Flows, SOURCE, content};
+pub(crate) use self::source::{Flows, SOURCE, content, input_schema};
 use crate::{App, Home};
 
 pub fn journal(home: &Home) -> Result<Journal> {
@@ -52,7 +53,8 @@ pub async fn drive(app: &Arc<App>, mut run: Run, drive: Drive) -> Result<Standin
     if let Err(why) = withheld::restore(&app, &mut run) {
         return run.refuse(why);
     }
-    let performers = performers(&app, &run.terms);
+    let mut performers = performers(&app, &run.terms);
+    performers.0.extend(flowmcp_audit::performer(&run, Arc::new(audited::Wiring(app)))?);
     run.drive(performers, drive).await
 }
 

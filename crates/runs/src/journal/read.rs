@@ -62,6 +62,13 @@ impl Journal {
         Ok(runs)
     }
 
+    /// The runs of a file that a process holds now.
+    pub fn running(&self, file: &str) -> Result<Vec<Summary>> {
+        let mut runs = self.summaries("state = 'running' AND file = ?", &[&file])?;
+        runs.retain(|run| run.state == State::Running);
+        Ok(runs)
+    }
+
     /// By its id, or by a start of it that no other run shares.
     pub fn find(&self, id: &str) -> Result<Summary> {
         let mut found =
@@ -84,6 +91,12 @@ impl Journal {
         mut visit: impl FnMut(Event) -> Result<()>,
     ) -> Result<()> {
         self.rows(run, after, |seq, body, hash| visit(Event::from_row(seq, body, hash)?))
+    }
+
+    /// Some of the events after the given one: none only if there are no more.
+    pub fn page_of_events(&self, run: &Summary, after: u64) -> Result<Vec<Event>> {
+        let page = self.page("ORDER BY seq", run, after)?;
+        page.iter().map(|(seq, body, hash)| Event::from_row(*seq, body, hash)).collect()
     }
 
     pub(crate) fn opening(&self, run: &Summary) -> Result<Opening> {
