@@ -238,7 +238,7 @@ scenario("an FML script's action is run, and has a timeline", async ({ page, vis
 scenario('an audited run shows its check log and its diff', async ({ page, visit, press, shows, ...stage }) => {
   await visit(`run=${auditedRun(stage)}`)
   await press('Approve')
-  await page.getByText('Completed').waitFor()
+  await page.getByText('Completed', { exact: true }).waitFor()
   await press('Checks and diff')
   await shows('diff.patch', '+price=3')
   await page.getByRole('button', { name: /unit.*stdout/ }).click()

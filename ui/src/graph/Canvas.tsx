@@ -1,10 +1,10 @@
 // Draws a graph. Without `editing`, it can only be looked at.
 
 import {
-  Background, Controls, MiniMap, Position, ReactFlow, useReactFlow,
-  type Connection, type Edge, type EdgeChangeset, type NodeChangeset, type OnConnectEnd,
+  Background, Controls, MiniMap, Position, ReactFlow, useReactFlow, useViewportStore,
+  type Connection, type Edge, type EdgeChangeset, type NodeChangeset, type OnConnectEnd, type ReactFlowProps,
 } from '@xyflow/react'
-import { useMemo, useState, type DragEvent, type ReactNode } from 'react'
+import { useCallback, useMemo, useState, type DragEvent, type ReactNode } from 'react'
 import { notify } from '../widgets/messages.tsx'
 import { objection, type Face, type Faces } from './faces.ts'
 import { edgesOf, isExec, isInput, keyOf, type Graph, type Point, type Wire } from './model.ts'
@@ -12,6 +12,8 @@ import { NodeCard, type CardNode, type Mark } from './NodeCard.tsx'
 
 const NODE_TYPES = { card: NodeCard }
 const DOT = 12
+/** From further away no text can be read, so none is painted. */
+const FAR_ZOOM = 0.25
 const GRID: [number, number] = [10, 10]
 const DELETE_KEYS = ['Delete', 'Backspace']
 /** Of a larger graph, only the nodes in view are drawn. */
@@ -44,12 +46,9 @@ interface Props {
 
 export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpen, editing, children }: Props): ReactNode {
   const flow = useReactFlow()
-  const [dragged, setDragged] = useState<ReadonlyMap<string, Point>>()
+  const isFar = useViewportStore(({ transform: [, , zoom] }) => zoom < FAR_ZOOM)
   const cards = useMemo(() => [...faces].map(([id, face]) => card(face, places.get(id), marks.get(id))), [faces, places, marks])
-  const nodes = useMemo(() => {
-    const changed = (node: CardNode): CardNode => ({ ...node, selected: selection.has(node.id), position: dragged?.get(node.id) ?? node.position })
-    return cards.map((node) => (selection.has(node.id) || dragged?.has(node.id) ? changed(node) : node))
-  }, [cards, selection, dragged])
+  const nodes = useMemo(() => cards.map((node) => (selection.has(node.id) ? { ...node, selected: true } : node)), [cards, selection])
   const lines = useMemo(() => [...new Map(edgesOf(graph).map((edge) => [keyOf(edge), line(edge)])).values()], [graph])
   const edges = useMemo(() => lines.map((edge) => (selection.has(edge.id) ? { ...edge, selected: true } : edge)), [lines, selection])
   const [opening] = useState(() => {
@@ -67,15 +66,6 @@ export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpe
       return after
     })
   }
-  const onNodesChange = (changes: NodeChangeset<CardNode>): void => {
-    select(changes)
-    const moves = changes.getByType('position')
-    const to = new Map(moves.flatMap(({ id, position }) => (position ? [[id, position] as const] : [])))
-    if (to.size === 0) return
-    const isDragging = moves.some((move) => move.dragging)
-    setDragged(isDragging ? to : undefined)
-    if (!isDragging) editing?.onMove(to)
-  }
   const explain: OnConnectEnd = (_, { isValid, fromHandle, toHandle }) => {
     if (isValid || !fromHandle || !toHandle || (fromHandle.nodeId === toHandle.nodeId && fromHandle.id === toHandle.id)) return
     const [from, to] = fromHandle.type === 'source' ? [fromHandle, toHandle] : [toHandle, fromHandle]
@@ -84,12 +74,14 @@ export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpe
   }
 
   return (
-    <ReactFlow
+    <Surface
       {...opening}
+      className={isFar ? 'far' : undefined}
       nodes={nodes}
       edges={edges}
       nodeTypes={NODE_TYPES}
-      onNodesChange={onNodesChange}
+      onNodesChange={select}
+      onMoved={editing?.onMove}
       onEdgesChange={select}
       onNodeDoubleClick={(_, node) => onOpen?.(node.id)}
       onConnect={(connection) => editing?.onConnect(wireOf(connection))}
@@ -112,8 +104,27 @@ export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpe
       <Controls showInteractive={false} fitViewOptions={FITTING} />
       {editing && cards.length > 12 && <MiniMap pannable zoomable style={{ width: 160, height: 100 }} />}
       {children}
-    </ReactFlow>
+    </Surface>
   )
+}
+
+/** Holds a drag's positions apart from the canvas, whose new handlers would redraw every node in each frame. */
+function Surface({ nodes, onNodesChange, onMoved, ...rest }: ReactFlowProps<CardNode> & { onMoved?: Editing['onMove'] }): ReactNode {
+  const [dragged, setDragged] = useState<ReadonlyMap<string, Point>>()
+  const follow = useCallback((changes: NodeChangeset<CardNode>) => {
+    onNodesChange?.(changes)
+    const moves = changes.getByType('position')
+    const to = new Map(moves.flatMap(({ id, position }) => (position ? [[id, position] as const] : [])))
+    if (to.size === 0) return
+    const isDragging = moves.some((move) => move.dragging)
+    setDragged(isDragging ? to : undefined)
+    if (!isDragging) onMoved?.(to)
+  }, [onNodesChange, onMoved])
+  const moved = (node: CardNode): CardNode => {
+    const position = dragged?.get(node.id)
+    return position ? { ...node, position } : node
+  }
+  return <ReactFlow {...rest} nodes={dragged ? nodes?.map(moved) : nodes} onNodesChange={follow} />
 }
 
 function card(face: Face, position: Point = { x: 0, y: 0 }, mark?: Mark): CardNode {
