@@ -21,6 +21,7 @@ mod groups;
 mod gtfs;
 mod hooks;
 mod index;
+mod java;
 mod keys;
 mod libraries;
 mod listing;

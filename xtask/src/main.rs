@@ -6,6 +6,7 @@ mod bench;
 mod cargo;
 mod e2e;
 mod editor;
+mod graphs;
 mod peers;
 mod process;
 mod user;
@@ -28,6 +29,8 @@ enum Task {
     BenchGrading(bench::grading::Args),
     /// Measure the conversion of a GTFS feed beside npm gtfs, and the tools on its database
     BenchGtfs(bench::gtfs::Args),
+    /// Measure the generation of Java from large flows
+    BenchJava(bench::java::Args),
     /// Measure flowmcp as an MCP gateway, client and server, beside supergateway and mcporter
     BenchMcp(bench::mcp::Args),
     /// Measure importing GitHub's OpenAPI description beside FastMCP, and using it afterwards
@@ -48,6 +51,7 @@ fn main() -> anyhow::Result<()> {
         Task::BenchFml(args) => bench::fml::run(&args),
         Task::BenchGrading(args) => bench::grading::run(&args),
         Task::BenchGtfs(args) => bench::gtfs::run(&args),
+        Task::BenchJava(args) => bench::java::run(&args),
         Task::BenchMcp(args) => bench::mcp::run(&args),
         Task::BenchOpenapi(args) => bench::openapi::run(&args),
         Task::BenchUi(args) => bench::ui::run(&args),

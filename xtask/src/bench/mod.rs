@@ -8,6 +8,7 @@ pub mod fml;
 mod generate;
 pub mod grading;
 pub mod gtfs;
+pub mod java;
 pub mod launcher;
 pub mod mcp;
 mod mock;

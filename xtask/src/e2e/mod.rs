@@ -7,6 +7,7 @@ mod editor;
 mod fastapi;
 mod fml;
 mod isolated;
+mod java;
 mod sdk_clients;
 mod server_conformance;
 mod upstreams;
@@ -34,6 +35,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("everything-server", upstreams::everything),
     ("editor", editor::run),
     ("fastapi", fastapi::run),
+    ("java", java::run),
+    ("java-errors", java::errors),
     ("fml-review", fml::run),
 ];
 
