@@ -75,3 +75,23 @@ fn unsaved_text_gets_the_checkers_diagnostics_and_handles() {
     let agent = json!({"path": "prompts/agents/cook.json", "text": r#"{"instructions": "Cook."}"#});
     assert_eq!(editor.ok("check", agent)["diagnostics"][0]["rule"], "AGN002");
 }
+
+#[test]
+fn java_is_previewed_and_then_written_inside_the_folder() {
+    let editor = Editor::open(User::new());
+    let graph = Graph::main("echo", "Int", &["n: Int"]).end("end", "start.n").exec("start > end");
+    let fields =
+        |output| json!({"path": "a.rocketflow", "text": graph.to_string(), "output": output});
+    let preview = editor.ok("java", fields(""));
+    editor.fails("write-java", fields("../out"), "EDT-002");
+    editor.ok("write-java", fields("out"));
+    let pom = preview["files"].as_array().unwrap().iter().find(|file| file["path"] == "pom.xml");
+    assert_eq!(
+        pom.unwrap()["text"],
+        fs::read_to_string(editor.user.path("project/out/pom.xml")).unwrap()
+    );
+
+    let script = Graph::main("a", "void", &[]).script("js", "return 1").end("end", "");
+    let text = script.exec("start > js > end").to_string();
+    editor.fails("java", json!({"path": "a.rocketflow", "text": text}), "FLW-001");
+}

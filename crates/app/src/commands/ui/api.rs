@@ -17,7 +17,7 @@ use serde_json::json;
 use tokio::runtime::Handle;
 
 use super::check::Draft;
-use super::{Shared, evidence, runs, timeline};
+use super::{Shared, evidence, java, runs, timeline};
 use crate::commands::call::{self, Answer};
 use crate::commands::runs::control::{self, Decision};
 use crate::commands::runs::history;
@@ -34,6 +34,7 @@ struct Fields {
     text: Option<String>,
     version: Option<String>,
     action: Option<String>,
+    output: String,
     name: String,
     query: String,
     namespace: Option<String>,
@@ -89,6 +90,8 @@ async fn perform(shared: &Shared, request: &str, body: &[u8]) -> Result<Vec<u8>>
             done(folder.save(&it.path, &text, it.version.as_deref())?)
         }
         "check" => done(draft()?.check(it.action.as_deref())?),
+        "java" => done(json!({"files": java::generate(&draft()?, &Default::default())?.files})),
+        "write-java" => done(java::write(&draft()?, folder, &it.output)?),
 
         "start" => done(runs::start(
             &app,

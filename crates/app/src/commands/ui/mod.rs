@@ -4,6 +4,7 @@ mod api;
 mod check;
 mod evidence;
 mod folder;
+mod java;
 mod pages;
 mod runs;
 mod timeline;
