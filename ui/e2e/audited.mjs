@@ -5,7 +5,11 @@ const CONFIG = '.artifacts/projects/default/config.json'
 /** A run that has changed a repository and checked it, and waits for approval. Gives its id. */
 export function auditedRun({ home, read, write, flowmcp }) {
   write('../shop/price.txt', 'name=Desk\nprice=2\n')
-  for (const words of ['init -q -b feature/price', 'add .', '-c user.name=T -c user.email=t@example.com commit -qm Start']) {
+  for (const words of [
+    'init -q -b feature/price',
+    'add .',
+    '-c user.name=T -c user.email=t@example.com commit -qm Start',
+  ]) {
     execFileSync('git', words.split(' '), { cwd: `${home}/shop`, env: { HOME: home, PATH: process.env.PATH } })
   }
   flowmcp('project', 'init', '../shop', '--enable-writes', '--check', 'unit=cat price.txt')
@@ -18,7 +22,14 @@ export function auditedRun({ home, read, write, flowmcp }) {
     { id: 'check', kind: 'check', executor: 'shell-check' },
     { id: 'approval', kind: 'approval' },
   ]
-  const request = { goal: 'Raise the price', workspace: '../shop', projectId: 'default', dryRun: false, allowWrites: true, stages }
+  const request = {
+    goal: 'Raise the price',
+    workspace: '../shop',
+    projectId: 'default',
+    dryRun: false,
+    allowWrites: true,
+    stages,
+  }
   write('raise.stages.json', JSON.stringify(request))
   return flowmcp('flow', 'run', 'raise.stages.json').runId
 }

@@ -66,22 +66,47 @@ function scroll() {
 
 function largeFlow() {
   const ids = Array.from({ length: nodes }, (_, at) => `n${at}`)
-  const wires = ids.slice(1).flatMap((id, at) => [
-    `n${at}.exec-out-1 ${id}.exec-in-1`,
-    ...(at > 0 && at < nodes - 2 ? [`n${at}.data-out-result ${id}.data-in-before`] : []),
-  ])
-  return flow(ids.map((id, at) => {
-    const type = at === 0 ? 'start' : at === nodes - 1 ? 'end' : 'script'
-    return [id, type, type === 'script' ? { code: 'return 1' } : {}, { x: (at % 20) * 290, y: Math.floor(at / 20) * 160 }]
-  }), wires)
+  const wires = ids
+    .slice(1)
+    .flatMap((id, at) => [
+      `n${at}.exec-out-1 ${id}.exec-in-1`,
+      ...(at > 0 && at < nodes - 2 ? [`n${at}.data-out-result ${id}.data-in-before`] : []),
+    ])
+  return flow(
+    ids.map((id, at) => {
+      const type = at === 0 ? 'start' : at === nodes - 1 ? 'end' : 'script'
+      return [
+        id,
+        type,
+        type === 'script' ? { code: 'return 1' } : {},
+        { x: (at % 20) * 290, y: Math.floor(at / 20) * 160 },
+      ]
+    }),
+    wires,
+  )
 }
 
 try {
   stage.write('large.rocketflow', largeFlow())
-  stage.write('long.rocketflow', flow(
-    [['start', 'start'], ['items', 'value', { value: Array(events / 2).fill(0) }], ['each', 'forEach'], ['work', 'script', { code: 'return index' }], ['end', 'end']],
-    ['start.exec-out-1 each.exec-in-1', 'items.data-out-1 each.data-in-list', 'each.exec-out-body work.exec-in-1', 'each.data-out-index work.data-in-index', 'each.exec-out-done end.exec-in-1'],
-  ))
+  stage.write(
+    'long.rocketflow',
+    flow(
+      [
+        ['start', 'start'],
+        ['items', 'value', { value: Array(events / 2).fill(0) }],
+        ['each', 'forEach'],
+        ['work', 'script', { code: 'return index' }],
+        ['end', 'end'],
+      ],
+      [
+        'start.exec-out-1 each.exec-in-1',
+        'items.data-out-1 each.data-in-list',
+        'each.exec-out-body work.exec-in-1',
+        'each.data-out-index work.data-in-index',
+        'each.exec-out-done end.exec-in-1',
+      ],
+    ),
+  )
   console.log('| In the browser, in ms | Median | 95th percentile |\n|---|--:|--:|')
   const openings = []
   while (openings.length < OPENINGS) openings.push(await opening('file=large.rocketflow', '.react-flow__edge'))

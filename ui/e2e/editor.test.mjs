@@ -1,47 +1,8 @@
 import assert from 'node:assert/strict'
 import { createHash } from 'node:crypto'
-import { test } from 'node:test'
 import { auditedRun } from './audited.mjs'
-import { flow, openStage, setting } from './stage.mjs'
-
-function scenario(name, steps) {
-  test(name, async () => {
-    const stage = await openStage()
-    const { page } = stage
-    const node = (id) => page.locator(`.react-flow__node[data-id="${id}"]`)
-    const handle = (end) => node(end.split('.')[0]).locator(`[data-handleid="${end.split('.')[1]}"]`)
-    const hands = {
-      node,
-      field: (label) => page.getByLabel(label, { exact: true }),
-      press: (label) => page.getByRole('button', { name: label, exact: true }).click(),
-      sees: (text) => page.getByText(text).first().waitFor(),
-      shows: (title, text) => page.getByRole('region', { name: title }).getByText(text).waitFor(),
-      async add(title) {
-        await page.getByLabel('Search nodes and tools').fill(title)
-        await page.getByLabel('Palette').getByRole('button', { name: title, exact: true }).click()
-      },
-      async wire(from, to) {
-        await handle(from).hover()
-        await page.mouse.down()
-        await handle(to).hover({ force: true })
-        await handle(to).hover({ force: true })
-        await page.mouse.up()
-      },
-      async save() {
-        await page.keyboard.press('Control+s')
-        await page.getByText('Saved', { exact: true }).waitFor()
-      },
-    }
-    try {
-      await steps({ ...stage, ...hands })
-    } catch (error) {
-      if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` })
-      throw error
-    } finally {
-      await stage.close()
-    }
-  })
-}
+import { scenario } from './scenario.mjs'
+import { flow, setting } from './stage.mjs'
 
 scenario('a flow is drawn, fixed, run and approved, and then runs from the command line', async (stage) => {
   const { page, node, field, press, sees, shows, add, wire, save, flowmcp } = stage
@@ -52,7 +13,10 @@ scenario('a flow is drawn, fixed, run and approved, and then runs from the comma
 
   await add('Start')
   await field('Return type').fill('Json')
-  for (const [name, type] of [['text', 'String'], ['ask', 'Boolean']]) {
+  for (const [name, type] of [
+    ['text', 'String'],
+    ['ask', 'Boolean'],
+  ]) {
     await press('Add input')
     await field('Name of input').last().fill(name)
     await field('Type of input').last().fill(type)
@@ -102,33 +66,39 @@ scenario('a flow is drawn, fixed, run and approved, and then runs from the comma
 
   const [download] = await Promise.all([page.waitForEvent('download'), press('Export')])
   assert.equal(flowmcp('runs', 'verify', await download.path()).status, true)
-  assert.match(JSON.stringify(flowmcp('flow', 'run', 'seal.rocketflow', 'text=abc', 'ask=false').content), new RegExp(digest))
+  assert.match(
+    JSON.stringify(flowmcp('flow', 'run', 'seal.rocketflow', 'text=abc', 'ask=false').content),
+    new RegExp(digest),
+  )
 })
 
-scenario('an MCP server is added, tested, called and removed', async ({ page, visit, field, press, sees, shows, flowmcp }) => {
-  await visit('view=servers')
-  await press('Add server')
-  await field('Name').fill('fixture')
-  await field('Program').fill('/no/such/program')
-  await press('Connect and add')
-  await page.getByRole('alert').getByText('/no/such/program').first().waitFor()
-  await field('Program').fill(setting('MCP_FIXTURE'))
-  await press('Connect and add')
-  await press('Test')
-  await sees('fixture answers')
+scenario(
+  'an MCP server is added, tested, called and removed',
+  async ({ page, visit, field, press, sees, shows, flowmcp }) => {
+    await visit('view=servers')
+    await press('Add server')
+    await field('Name').fill('fixture')
+    await field('Program').fill('/no/such/program')
+    await press('Connect and add')
+    await page.getByRole('alert').getByText('/no/such/program').first().waitFor()
+    await field('Program').fill(setting('MCP_FIXTURE'))
+    await press('Connect and add')
+    await press('Test')
+    await sees('fixture answers')
 
-  await page.getByRole('button', { name: /\d+ tools/ }).click()
-  await page.getByRole('link', { name: 'echo_fixture' }).click()
-  await field('text').fill('"<img src=x> 9007199254740993"')
-  await press('Call')
-  await shows('Result', '<img src=x> 9007199254740993')
+    await page.getByRole('button', { name: /\d+ tools/ }).click()
+    await page.getByRole('link', { name: 'echo_fixture' }).click()
+    await field('text').fill('"<img src=x> 9007199254740993"')
+    await press('Call')
+    await shows('Result', '<img src=x> 9007199254740993')
 
-  await visit('view=servers')
-  await press('Remove fixture')
-  await press('Remove')
-  await sees('No servers yet')
-  assert.deepEqual(flowmcp('server', 'list').servers, [])
-})
+    await visit('view=servers')
+    await press('Remove fixture')
+    await press('Remove')
+    await sees('No servers yet')
+    assert.deepEqual(flowmcp('server', 'list').servers, [])
+  },
+)
 
 const COMMENTED = `// Kept by hand.
 {
@@ -182,49 +152,83 @@ scenario('saving changes only what was edited, and loses nothing unasked', async
   await shows('Result', '9007199254740993')
 })
 
-scenario('a sub-flow and an agent are reached from their nodes', async ({ page, visit, node, field, press, sees, save, read, write }) => {
-  write('main.rocketflow', flow([['start', 'start'], ['part', 'subflow', { selectedSubflow: 'part' }], ['cook', 'agent', { agent: 'cook' }]], []))
-  write('part.rocketflow', flow([['inside', 'input']], []))
-  await visit('file=main.rocketflow')
-  await node('part').dblclick()
-  await node('inside').waitFor()
-  await press('Back')
+scenario(
+  'a sub-flow and an agent are reached from their nodes',
+  async ({ page, visit, node, field, press, sees, save, read, write }) => {
+    write(
+      'main.rocketflow',
+      flow(
+        [
+          ['start', 'start'],
+          ['part', 'subflow', { selectedSubflow: 'part' }],
+          ['cook', 'agent', { agent: 'cook' }],
+        ],
+        [],
+      ),
+    )
+    write('part.rocketflow', flow([['inside', 'input']], []))
+    await visit('file=main.rocketflow')
+    await node('part').dblclick()
+    await node('inside').waitFor()
+    await press('Back')
 
-  await node('cook').click()
-  await press('Create agent')
-  await sees('"model" is missing')
-  await field('Model').fill('gpt-4o-mini')
-  await field('Prompt').fill('Cook for <<<var::people>>>.')
-  await sees('No problems')
-  await save()
-  assert.equal(JSON.parse(read('prompts/agents/cook.json')).instruction_code, 'Cook for <<<var::people>>>.')
-  await press('Back')
-  await node('cook').locator('[data-handleid="data-in-people"]').waitFor()
+    await node('cook').click()
+    await press('Create agent')
+    await sees('"model" is missing')
+    await field('Model').fill('gpt-4o-mini')
+    await field('Prompt').fill('Cook for <<<var::people>>>.')
+    await sees('No problems')
+    await save()
+    assert.equal(JSON.parse(read('prompts/agents/cook.json')).instruction_code, 'Cook for <<<var::people>>>.')
+    await press('Back')
+    await node('cook').locator('[data-handleid="data-in-people"]').waitFor()
 
-  await page.evaluate('localStorage.clear()')
-  await page.reload()
-  await sees('This page needs a token')
-})
+    await page.evaluate('localStorage.clear()')
+    await page.reload()
+    await sees('This page needs a token')
+  },
+)
 
-scenario('runs from the command line are rejected and cancelled', async ({ page, visit, field, press, sees, shows, write, flowmcp }) => {
-  const wires = ['start.exec-out-1 ask.exec-in-1', 'ask.exec-out-approved end.exec-in-1', 'ask.exec-out-rejected end.exec-in-1', 'ask.data-out-note end.data-in-1']
-  write('gate.rocketflow', flow([['start', 'start', { returnType: 'String' }], ['ask', 'approval', { message: 'Go?' }], ['end', 'end']], wires))
-  const first = flowmcp('flow', 'run', 'gate.rocketflow').runId
-  await visit('view=runs')
-  await page.getByRole('link', { name: 'gate' }).click()
-  await field('Note').fill('Not today')
-  await press('Reject')
-  await shows('Result', 'Not today')
-  assert.equal(flowmcp('runs', 'show', first).steps[0].output.approved, false)
+scenario(
+  'runs from the command line are rejected and cancelled',
+  async ({ page, visit, field, press, sees, shows, write, flowmcp }) => {
+    const wires = [
+      'start.exec-out-1 ask.exec-in-1',
+      'ask.exec-out-approved end.exec-in-1',
+      'ask.exec-out-rejected end.exec-in-1',
+      'ask.data-out-note end.data-in-1',
+    ]
+    write(
+      'gate.rocketflow',
+      flow(
+        [
+          ['start', 'start', { returnType: 'String' }],
+          ['ask', 'approval', { message: 'Go?' }],
+          ['end', 'end'],
+        ],
+        wires,
+      ),
+    )
+    const first = flowmcp('flow', 'run', 'gate.rocketflow').runId
+    await visit('view=runs')
+    await page.getByRole('link', { name: 'gate' }).click()
+    await field('Note').fill('Not today')
+    await press('Reject')
+    await shows('Result', 'Not today')
+    assert.equal(flowmcp('runs', 'show', first).steps[0].output.approved, false)
 
-  await visit(`run=${flowmcp('flow', 'run', 'gate.rocketflow').runId}`)
-  await press('Cancel')
-  await press('Cancel the run')
-  await sees('The run was cancelled')
-})
+    await visit(`run=${flowmcp('flow', 'run', 'gate.rocketflow').runId}`)
+    await press('Cancel')
+    await press('Cancel the run')
+    await sees('The run was cancelled')
+  },
+)
 
 scenario("an FML script's action is run, and has a timeline", async ({ page, visit, field, press, shows, write }) => {
-  write('notes.fml', 'model Notes { concept Clerk {\n action greet(String who) { log "Hi " + who; return who.length(); }\n action rest() { return 0; }\n} }')
+  write(
+    'notes.fml',
+    'model Notes { concept Clerk {\n action greet(String who) { log "Hi " + who; return who.length(); }\n action rest() { return 0; }\n} }',
+  )
   await visit('file=notes.fml')
   await press('Run')
   await page.getByRole('combobox', { name: 'Action' }).selectOption({ label: 'Notes.Clerk.greet' })
@@ -243,4 +247,18 @@ scenario('an audited run shows its check log and its diff', async ({ page, visit
   await shows('diff.patch', '+price=3')
   await page.getByRole('button', { name: /unit.*stdout/ }).click()
   await shows('stdout.log', 'price=3')
+})
+
+scenario('Java is previewed, and written', async ({ visit, press, sees, shows, read, write }) => {
+  const start = ['start', 'start', { returnType: 'Int', inputs: [{ name: 'amount', type: 'Int' }] }]
+  write(
+    'echo.rocketflow',
+    flow([start, ['end', 'end']], ['start.exec-out-1 end.exec-in-1', 'start.data-out-amount end.data-in-1']),
+  )
+  await visit('file=echo.rocketflow')
+  await press('Generate Java')
+  await shows('.java', 'amount')
+  await press('Write project')
+  await sees('Wrote')
+  assert.match(read('echo-java/pom.xml'), /spring-boot/)
 })

@@ -19,8 +19,14 @@ export function setting(name) {
 }
 
 function browserPath() {
-  const places = setting('PATH').split(path.delimiter).flatMap((folder) => BROWSERS.map((name) => path.join(folder, name)))
-  return process.env.CHROMIUM ?? places.find((place) => fs.existsSync(place)) ?? assert.fail('put chromium on PATH, or set CHROMIUM')
+  const places = setting('PATH')
+    .split(path.delimiter)
+    .flatMap((folder) => BROWSERS.map((name) => path.join(folder, name)))
+  return (
+    process.env.CHROMIUM ??
+    places.find((place) => fs.existsSync(place)) ??
+    assert.fail('put chromium on PATH, or set CHROMIUM')
+  )
 }
 
 export async function openStage() {
@@ -30,7 +36,10 @@ export async function openStage() {
   fs.mkdirSync(folder)
   const options = { cwd: folder, env: { HOME: home, PATH: process.env.PATH } }
   const assets = ['--assets', path.join(import.meta.dirname, '../dist')]
-  const server = spawn(setting('FLOWMCP'), ['ui', '--http', '0', ...assets], { ...options, stdio: ['ignore', 'pipe', 'inherit'] })
+  const server = spawn(setting('FLOWMCP'), ['ui', '--http', '0', ...assets], {
+    ...options,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  })
   const [line] = await once(createInterface(server.stdout), 'line')
   const url = new URL(JSON.parse(line).url ?? assert.fail(line))
 
@@ -41,7 +50,10 @@ export async function openStage() {
   const faults = []
   page.on('pageerror', (error) => faults.push(String(error)))
   page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()))
-  page.on('request', (request) => new URL(request.url()).origin !== url.origin && faults.push(`loaded ${request.url()}`))
+  page.on(
+    'request',
+    (request) => new URL(request.url()).origin !== url.origin && faults.push(`loaded ${request.url()}`),
+  )
   await page.goto(url.href)
 
   return {
@@ -58,7 +70,8 @@ export async function openStage() {
       fs.writeFileSync(path.join(folder, name), text)
     },
     /** @param {string[]} words */
-    flowmcp: (...words) => JSON.parse(execFileSync(setting('FLOWMCP'), words, { ...options, encoding: 'utf8', maxBuffer: 1 << 28 })),
+    flowmcp: (...words) =>
+      JSON.parse(execFileSync(setting('FLOWMCP'), words, { ...options, encoding: 'utf8', maxBuffer: 1 << 28 })),
     async close() {
       await browser.close()
       server.kill()
@@ -79,5 +92,9 @@ export function flow(nodes, wires) {
     const [source, sourceHandle, target, targetHandle] = wire.split(/[. ]/)
     return { source, sourceHandle, target, targetHandle }
   })
-  return JSON.stringify({ nodes: nodes.map(([id, type, data, position]) => ({ id, type: `${type}Node`, position, data })), edges }, null, 2)
+  return JSON.stringify(
+    { nodes: nodes.map(([id, type, data, position]) => ({ id, type: `${type}Node`, position, data })), edges },
+    null,
+    2,
+  )
 }

@@ -1,6 +1,7 @@
 import '@xyflow/react/dist/style.css'
 import './styles/base.css'
 import './styles/controls.css'
+import './styles/messages.css'
 import './styles/pages.css'
 import './styles/graph.css'
 import './styles/runs.css'

@@ -14,7 +14,8 @@ export class Refusal extends Error {
   }
 }
 
-export const failureOf = (cause: unknown): Failure => (cause instanceof Refusal ? cause.failure : { error: String(cause) })
+export const failureOf = (cause: unknown): Failure =>
+  cause instanceof Refusal ? cause.failure : { error: String(cause) }
 
 /** A link's token ends with the server, so other tabs may share it. One that was typed in may be the lasting one. */
 export function keepToken(token: string, origin: 'link' | 'typed'): void {

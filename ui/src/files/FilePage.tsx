@@ -58,7 +58,9 @@ function OpenFile({ draft, language }: { draft: Draft; language: Language }): Re
     if (!graph || !found.node) setPrefersText(true)
     setFocus({ ...found })
   }
-  const problems = <Problems path={path} check={check} isChecked={kind !== 'tool' && kind !== 'globals'} onShow={show} />
+  const problems = (
+    <Problems path={path} check={check} isChecked={kind !== 'tool' && kind !== 'globals'} onShow={show} />
+  )
   const reload = (): void => saving.start(() => load(path))
   const saveCopy = (): void =>
     saving.start(async () => {
@@ -71,32 +73,64 @@ function OpenFile({ draft, language }: { draft: Draft; language: Language }): Re
     <>
       <header className="bar">
         <IconButton icon={ArrowLeft} label="Back" onClick={() => (history.length > 1 ? history.back() : go({}))} />
-        <h1 className="clip"><span className="muted">{folderOf(path)}</span>{nameOf(path)}</h1>
+        <h1 className="clip">
+          <span className="muted">{folderOf(path)}</span>
+          {nameOf(path)}
+        </h1>
         {isDirty(draft) ? <span className="badge warn">Unsaved</span> : <span className="badge">Saved</span>}
         <span className="grow" />
         {visual && (
-          <Tabs names={[visual, 'Text']} chosen={prefersText ? 'Text' : visual} onChoose={(name) => setPrefersText(name === 'Text')} />
+          <Tabs
+            names={[visual, 'Text']}
+            chosen={prefersText ? 'Text' : visual}
+            onChoose={(name) => setPrefersText(name === 'Text')}
+          />
         )}
         <IconButton icon={Undo2} label="Undo" disabled={draft.past.length === 0} onClick={() => travel(path, 'past')} />
-        <IconButton icon={Redo2} label="Redo" disabled={draft.future.length === 0} onClick={() => travel(path, 'future')} />
-        {kind === 'graph' && <Button icon={Coffee} onClick={() => setDialog('java')}>Generate Java</Button>}
-        <Button icon={Save} isBusy={saving.isBusy} disabled={!isDirty(draft)} onClick={saveNow}>Save</Button>
-        {canRun && <Button tone="primary" icon={Play} onClick={() => setDialog('run')}>Run</Button>}
+        <IconButton
+          icon={Redo2}
+          label="Redo"
+          disabled={draft.future.length === 0}
+          onClick={() => travel(path, 'future')}
+        />
+        {kind === 'graph' && (
+          <Button icon={Coffee} onClick={() => setDialog('java')}>
+            Generate Java
+          </Button>
+        )}
+        <Button icon={Save} isBusy={saving.isBusy} disabled={!isDirty(draft)} onClick={saveNow}>
+          Save
+        </Button>
+        {canRun && (
+          <Button tone="primary" icon={Play} onClick={() => setDialog('run')}>
+            Run
+          </Button>
+        )}
       </header>
       <Alert failure={saving.failure}>
         {saving.failure?.code === 'EDT-003' ? (
-          <><Button onClick={saveCopy}>Save a copy</Button><Button onClick={reload}>Load from disk</Button></>
+          <>
+            <Button onClick={saveCopy}>Save a copy</Button>
+            <Button onClick={reload}>Load from disk</Button>
+          </>
         ) : undefined}
       </Alert>
       {prefersText || !value || !visual ? (
-        <><SourceEditor draft={draft} diagnostics={check.data.diagnostics} focus={focus} />{problems}</>
+        <>
+          <SourceEditor draft={draft} diagnostics={check.data.diagnostics} focus={focus} />
+          {problems}
+        </>
       ) : graph ? (
         <GraphEditor {...{ path, graph, language, edit, focus, problems }} checked={check.data} />
       ) : (
         <>
           <div className="page">
             <div className="card stack agent">
-              <SchemaForm schema={language.agentSchema} value={value} onChange={(next, field) => edit(() => next, field)} />
+              <SchemaForm
+                schema={language.agentSchema}
+                value={value}
+                onChange={(next, field) => edit(() => next, field)}
+              />
             </div>
           </div>
           {problems}

@@ -16,7 +16,11 @@ export function JavaDialog({ draft: { path, text }, onClose }: { draft: Draft; o
   const [output, setOutput] = useState(beside(path, `${stemOf(path)}-java`))
   const task = useTask()
   if (project.error) {
-    return <Dialog title="This flow cannot become Java yet" onClose={onClose}><Alert failure={failureOf(project.error)} /></Dialog>
+    return (
+      <Dialog title="This flow cannot become Java yet" onClose={onClose}>
+        <Alert failure={failureOf(project.error)} />
+      </Dialog>
+    )
   }
   const files = project.data?.files
   const write = (): void =>
@@ -28,15 +32,23 @@ export function JavaDialog({ draft: { path, text }, onClose }: { draft: Draft; o
   const actions = (
     <>
       <span className="muted grow">{files && `A Spring Boot project of ${count(files.length, 'file')}`}</span>
-      <label className="inline">Folder <input required value={output} onChange={(event) => setOutput(event.target.value)} /></label>
-      <Button type="submit" tone="primary" icon={FolderDown} isBusy={task.isBusy} disabled={!files}>Write project</Button>
+      <label className="inline">
+        Folder <input required value={output} onChange={(event) => setOutput(event.target.value)} />
+      </label>
+      <Button type="submit" tone="primary" icon={FolderDown} isBusy={task.isBusy} disabled={!files}>
+        Write project
+      </Button>
     </>
   )
   const stem = stemOf(path).replace(/\W|_/g, '').toLowerCase()
   const own = files?.filter((file) => file.path.endsWith('.java') && nameOf(file.path).toLowerCase().startsWith(stem))
   return (
     <Dialog isWide title="Generate Java" onClose={onClose} onSubmit={write} actions={actions}>
-      {files ? <FileBrowser files={files} first={own?.toSorted((a, b) => b.text.length - a.text.length)[0]} /> : <Pending of={project} />}
+      {files ? (
+        <FileBrowser files={files} first={own?.toSorted((a, b) => b.text.length - a.text.length)[0]} />
+      ) : (
+        <Pending of={project} />
+      )}
       <Alert failure={task.failure} />
     </Dialog>
   )

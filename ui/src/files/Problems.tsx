@@ -26,12 +26,29 @@ export function Problems({ path, check, isChecked, onShow }: Props): ReactNode {
     <section className="problems" aria-label="Problems">
       {all.length === 0 ? (
         <p className="summary">
-          {isChecked ? <><CircleCheck size={15} className="good" />No problems</> : 'This file is checked with the flows that use it.'}
+          {isChecked ? (
+            <>
+              <CircleCheck size={15} className="good" />
+              No problems
+            </>
+          ) : (
+            'This file is checked with the flows that use it.'
+          )}
         </p>
       ) : (
         <button type="button" className="summary" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
-          {errors > 0 && <><CircleAlert size={15} className="bad" />{count(errors, 'error')}</>}
-          {errors < all.length && <><TriangleAlert size={15} className="warn" />{count(all.length - errors, 'warning')}</>}
+          {errors > 0 && (
+            <>
+              <CircleAlert size={15} className="bad" />
+              {count(errors, 'error')}
+            </>
+          )}
+          {errors < all.length && (
+            <>
+              <TriangleAlert size={15} className="warn" />
+              {count(all.length - errors, 'warning')}
+            </>
+          )}
           <span className="grow" />
           <Chevron size={15} />
         </button>
@@ -40,9 +57,20 @@ export function Problems({ path, check, isChecked, onShow }: Props): ReactNode {
         <div className="rows">
           {all.slice(0, MOST_SHOWN).map((found, at) => (
             <button key={at} type="button" className="item" onClick={() => onShow(found)}>
-              {found.severity === 'error' ? <CircleAlert size={14} className="bad" /> : <TriangleAlert size={14} className="warn" />}
-              <span className="grow">{found.message}. <span className="muted"><Advice text={found.fix} /></span></span>
-              <code className="muted">{found.file === path ? (found.node ?? `line ${found.line}`) : found.file} · {found.rule}</code>
+              {found.severity === 'error' ? (
+                <CircleAlert size={14} className="bad" />
+              ) : (
+                <TriangleAlert size={14} className="warn" />
+              )}
+              <span className="grow">
+                {found.message}.{' '}
+                <span className="muted">
+                  <Advice text={found.fix} />
+                </span>
+              </span>
+              <code className="muted">
+                {found.file === path ? (found.node ?? `line ${found.line}`) : found.file} · {found.rule}
+              </code>
             </button>
           ))}
         </div>

@@ -19,7 +19,9 @@ export function RunDialog({ draft: { path, text }, onClose }: { draft: Draft; on
   const [action, setAction] = useState<string>()
   const [input, setInput] = useState(lastInputs.get(path) ?? {})
   const { data: checked, error } = useAnswer('check', { path, text, action }, { keepPreviousData: true })
-  const unsaved = Object.values(useDrafts()).filter(isDirty).map((draft) => draft.path)
+  const unsaved = Object.values(useDrafts())
+    .filter(isDirty)
+    .map((draft) => draft.path)
   const task = useTask()
   if (!checked && !error) return null
 
@@ -40,14 +42,21 @@ export function RunDialog({ draft: { path, text }, onClose }: { draft: Draft; on
   const actions = (
     <>
       {unsaved.length > 0 && <span className="muted grow">Saves {unsaved.join(', ')} first.</span>}
-      <Button type="submit" tone="primary" icon={Play} isBusy={task.isBusy} disabled={!schema}>Start run</Button>
+      <Button type="submit" tone="primary" icon={Play} isBusy={task.isBusy} disabled={!schema}>
+        Start run
+      </Button>
     </>
   )
   return (
     <Dialog title={`Run ${stemOf(path)}`} onClose={onClose} onSubmit={run} actions={actions}>
       {checked && checked.actions.length > 0 && (
         <Labelled label="Action">
-          <Choice options={checked.actions} value={action} placeholder="Default" onChange={(it) => setAction(asText(it) || undefined)} />
+          <Choice
+            options={checked.actions}
+            value={action}
+            placeholder="Default"
+            onChange={(it) => setAction(asText(it) || undefined)}
+          />
         </Labelled>
       )}
       {schema && <SchemaForm schema={{ properties: {}, ...schema }} value={input} onChange={setInput} />}

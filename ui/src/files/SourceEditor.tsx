@@ -23,12 +23,22 @@ export function SourceEditor({ draft: { path, text }, diagnostics, focus }: Prop
   // A text area knows only one kind of line break.
   const newline = text.includes('\r\n') ? '\r\n' : '\n'
   return (
-    <div className="source" style={{ lineHeight: `${LINE_HEIGHT}px` }}>
+    <div className="text-editor" style={{ lineHeight: `${LINE_HEIGHT}px` }}>
       <div ref={gutter} className="gutter" aria-hidden>
-        {diagnostics.filter((found) => found.file === path).map(({ line, severity, message }, at) => (
-          <mark key={at} className={severity} title={message} style={{ translate: `0 ${(line - 1) * LINE_HEIGHT}px` }} />
-        ))}
-        {text.split('\n').map((_, at) => at + 1).join('\n')}
+        {diagnostics
+          .filter((found) => found.file === path)
+          .map(({ line, severity, message }, at) => (
+            <mark
+              key={at}
+              className={severity}
+              title={message}
+              style={{ translate: `0 ${(line - 1) * LINE_HEIGHT}px` }}
+            />
+          ))}
+        {text
+          .split('\n')
+          .map((_, at) => at + 1)
+          .join('\n')}
       </div>
       <textarea
         ref={area}

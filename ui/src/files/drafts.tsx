@@ -91,7 +91,9 @@ export function travel(path: string, from: 'past' | 'future'): void {
   const to = from === 'past' ? 'future' : 'past'
   update(path, ({ text, value, ...draft }) => {
     const next = draft[from].at(-1)
-    return next ? { ...next, [from]: draft[from].slice(0, -1), [to]: [...draft[to], { text, value }], lastEdit: undefined } : {}
+    return next
+      ? { ...next, [from]: draft[from].slice(0, -1), [to]: [...draft[to], { text, value }], lastEdit: undefined }
+      : {}
   })
 }
 

@@ -7,7 +7,8 @@ export const GRAPH_ENDING = '.rocketflow'
 export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1)
 export const nameOf = (path: string): string => path.slice(folderOf(path).length)
 export const stemOf = (path: string): string => nameOf(path).replace(/\.\w+$/, '')
-export const withEnding = (name: string, ending: string): string => (name.toLowerCase().endsWith(ending) ? name : name + ending)
+export const withEnding = (name: string, ending: string): string =>
+  name.toLowerCase().endsWith(ending) ? name : name + ending
 
 export function beside(path: string, relative: string): string {
   const parts: string[] = []

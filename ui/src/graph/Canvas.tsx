@@ -1,8 +1,19 @@
 // Draws a graph. Without `editing`, it can only be looked at.
 
 import {
-  Background, Controls, MiniMap, Position, ReactFlow, useReactFlow, useViewportStore,
-  type Connection, type Edge, type EdgeChangeset, type NodeChangeset, type OnConnectEnd, type ReactFlowProps,
+  Background,
+  Controls,
+  MiniMap,
+  Position,
+  ReactFlow,
+  useReactFlow,
+  useViewportStore,
+  type Connection,
+  type Edge,
+  type EdgeChangeset,
+  type NodeChangeset,
+  type OnConnectEnd,
+  type ReactFlowProps,
 } from '@xyflow/react'
 import { useCallback, useMemo, useState, type DragEvent, type ReactNode } from 'react'
 import { notify } from '../widgets/messages.tsx'
@@ -44,17 +55,41 @@ interface Props {
   children?: ReactNode
 }
 
-export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpen, editing, children }: Props): ReactNode {
+export function Canvas({
+  graph,
+  faces,
+  places,
+  marks,
+  selection,
+  onSelect,
+  onOpen,
+  editing,
+  children,
+}: Props): ReactNode {
   const flow = useReactFlow()
   const isFar = useViewportStore(({ transform: [, , zoom] }) => zoom < FAR_ZOOM)
-  const cards = useMemo(() => [...faces].map(([id, face]) => card(face, places.get(id), marks.get(id))), [faces, places, marks])
-  const nodes = useMemo(() => cards.map((node) => (selection.has(node.id) ? { ...node, selected: true } : node)), [cards, selection])
+  const cards = useMemo(
+    () => [...faces].map(([id, face]) => card(face, places.get(id), marks.get(id))),
+    [faces, places, marks],
+  )
+  const nodes = useMemo(
+    () => cards.map((node) => (selection.has(node.id) ? { ...node, selected: true } : node)),
+    [cards, selection],
+  )
   const lines = useMemo(() => [...new Map(edgesOf(graph).map((edge) => [keyOf(edge), line(edge)])).values()], [graph])
-  const edges = useMemo(() => lines.map((edge) => (selection.has(edge.id) ? { ...edge, selected: true } : edge)), [lines, selection])
+  const edges = useMemo(
+    () => lines.map((edge) => (selection.has(edge.id) ? { ...edge, selected: true } : edge)),
+    [lines, selection],
+  )
   const [opening] = useState(() => {
     const [first] = cards.map((node) => node.position).sort((a, b) => a.x - b.x || a.y - b.y)
-    const near = cards.filter(({ position: { x, y } }) => first && x - first.x < READABLE.x && Math.abs(y - first.y) < READABLE.y)
-    return { fitView: cards.length > 0, fitViewOptions: { ...FITTING, nodes: editing || cards.length > MOST_DRAWN ? near : cards } }
+    const near = cards.filter(
+      ({ position: { x, y } }) => first && x - first.x < READABLE.x && Math.abs(y - first.y) < READABLE.y,
+    )
+    return {
+      fitView: cards.length > 0,
+      fitViewOptions: { ...FITTING, nodes: editing || cards.length > MOST_DRAWN ? near : cards },
+    }
   })
 
   const select = (changes: NodeChangeset<CardNode> | EdgeChangeset): void => {
@@ -67,9 +102,15 @@ export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpe
     })
   }
   const explain: OnConnectEnd = (_, { isValid, fromHandle, toHandle }) => {
-    if (isValid || !fromHandle || !toHandle || (fromHandle.nodeId === toHandle.nodeId && fromHandle.id === toHandle.id)) return
+    if (isValid || !fromHandle || !toHandle || (fromHandle.nodeId === toHandle.nodeId && fromHandle.id === toHandle.id))
+      return
     const [from, to] = fromHandle.type === 'source' ? [fromHandle, toHandle] : [toHandle, fromHandle]
-    const reason = objection(faces, { source: from.nodeId, sourceHandle: from.id ?? '', target: to.nodeId, targetHandle: to.id ?? '' })
+    const reason = objection(faces, {
+      source: from.nodeId,
+      sourceHandle: from.id ?? '',
+      target: to.nodeId,
+      targetHandle: to.id ?? '',
+    })
     if (reason) notify(reason)
   }
 
@@ -109,17 +150,25 @@ export function Canvas({ graph, faces, places, marks, selection, onSelect, onOpe
 }
 
 /** Holds a drag's positions apart from the canvas, whose new handlers would redraw every node in each frame. */
-function Surface({ nodes, onNodesChange, onMoved, ...rest }: ReactFlowProps<CardNode> & { onMoved?: Editing['onMove'] }): ReactNode {
+function Surface({
+  nodes,
+  onNodesChange,
+  onMoved,
+  ...rest
+}: ReactFlowProps<CardNode> & { onMoved?: Editing['onMove'] }): ReactNode {
   const [dragged, setDragged] = useState<ReadonlyMap<string, Point>>()
-  const follow = useCallback((changes: NodeChangeset<CardNode>) => {
-    onNodesChange?.(changes)
-    const moves = changes.getByType('position')
-    const to = new Map(moves.flatMap(({ id, position }) => (position ? [[id, position] as const] : [])))
-    if (to.size === 0) return
-    const isDragging = moves.some((move) => move.dragging)
-    setDragged(isDragging ? to : undefined)
-    if (!isDragging) onMoved?.(to)
-  }, [onNodesChange, onMoved])
+  const follow = useCallback(
+    (changes: NodeChangeset<CardNode>) => {
+      onNodesChange?.(changes)
+      const moves = changes.getByType('position')
+      const to = new Map(moves.flatMap(({ id, position }) => (position ? [[id, position] as const] : [])))
+      if (to.size === 0) return
+      const isDragging = moves.some((move) => move.dragging)
+      setDragged(isDragging ? to : undefined)
+      if (!isDragging) onMoved?.(to)
+    },
+    [onNodesChange, onMoved],
+  )
   const moved = (node: CardNode): CardNode => {
     const position = dragged?.get(node.id)
     return position ? { ...node, position } : node
@@ -136,12 +185,29 @@ function card(face: Face, position: Point = { x: 0, y: 0 }, mark?: Mark): CardNo
     return y === undefined ? [] : [{ id, ...side, y: y - DOT / 2, width: DOT, height: DOT }]
   })
   const ariaLabel = `${face.title} (${node.id})`
-  return { id: node.id, type: 'card', position, data: { face, mark }, width, height, measured: { width, height }, handles, ariaLabel }
+  return {
+    id: node.id,
+    type: 'card',
+    position,
+    data: { face, mark },
+    width,
+    height,
+    measured: { width, height },
+    handles,
+    ariaLabel,
+  }
 }
 
 function line(wire: Wire): Edge {
   const { source, sourceHandle, target, targetHandle } = wire
-  return { id: keyOf(wire), source, sourceHandle, target, targetHandle, className: isExec(sourceHandle) ? 'exec' : 'data' }
+  return {
+    id: keyOf(wire),
+    source,
+    sourceHandle,
+    target,
+    targetHandle,
+    className: isExec(sourceHandle) ? 'exec' : 'data',
+  }
 }
 
 function wireOf({ source, sourceHandle, target, targetHandle }: Connection | Edge): Wire {

@@ -14,7 +14,9 @@ export function Connections({ face, ...bench }: Bench & { face: Face }): ReactNo
   return (
     <section className="connections">
       <h3>Connections</h3>
-      {inputs.map((port) => <Sources key={port.id} face={face} port={port} {...bench} />)}
+      {inputs.map((port) => (
+        <Sources key={port.id} face={face} port={port} {...bench} />
+      ))}
     </section>
   )
 }
@@ -24,10 +26,15 @@ function Sources({ face, port, graph, faces, apply }: Bench & { face: Face; port
   const [isListed, setIsListed] = useState(false)
   const target = face.node.id
   const wired = edgesOf(graph).filter((edge) => edge.target === target && edge.targetHandle === port.id)
-  const outputs = isListed ? [...faces].flatMap(([source, { ports }]) => ports.map(({ id }) => ({ source, sourceHandle: id }))) : []
-  const choices = outputs.map((output): Wire => ({ ...output, target, targetHandle: port.id })).filter((wire) => !objection(faces, wire))
+  const outputs = isListed
+    ? [...faces].flatMap(([source, { ports }]) => ports.map(({ id }) => ({ source, sourceHandle: id })))
+    : []
+  const choices = outputs
+    .map((output): Wire => ({ ...output, target, targetHandle: port.id }))
+    .filter((wire) => !objection(faces, wire))
   const label = isExec(port.id) && port.label === '1' && !port.isFree ? 'after' : port.label
-  const title = ({ source, sourceHandle }: Wire): string => (handleName(sourceHandle) === '1' ? source : `${source} · ${handleName(sourceHandle)}`)
+  const title = ({ source, sourceHandle }: Wire): string =>
+    handleName(sourceHandle) === '1' ? source : `${source} · ${handleName(sourceHandle)}`
   const choose = (key: string): void => {
     const wire = choices.find((choice) => keyOf(choice) === key)
     if (wire) apply((now) => connect(now, wire))
@@ -43,19 +50,43 @@ function Sources({ face, port, graph, faces, apply }: Bench & { face: Face; port
           onRename={(name) => apply((now) => renameHandle(now, target, label, name))}
         />
       ) : (
-        <span className="clip" title={port.type}>{port.isFree && !port.isWired ? <><Plus size={11} /> add</> : label}</span>
+        <span className="clip" title={port.type}>
+          {port.isFree && !port.isWired ? (
+            <>
+              <Plus size={11} /> add
+            </>
+          ) : (
+            label
+          )}
+        </span>
       )}
       <div>
         {wired.map((wire, at) => (
           <p key={at}>
             <span className="clip grow">{title(wire)}</span>
-            <IconButton icon={X} label={`Disconnect ${title(wire)}`} onClick={() => apply((now) => remove(now, new Set([keyOf(wire)])))} />
+            <IconButton
+              icon={X}
+              label={`Disconnect ${title(wire)}`}
+              onClick={() => apply((now) => remove(now, new Set([keyOf(wire)])))}
+            />
           </p>
         ))}
         {(wired.length === 0 || (isExec(port.id) && !port.isFree)) && (
-          <select aria-label={`Connect ${label}`} value="" onFocus={() => setIsListed(true)} onPointerEnter={() => setIsListed(true)} onChange={(event) => choose(event.target.value)}>
-            <option value="">{wired.length > 0 ? 'Or after…' : port.required ? 'Choose a source…' : 'Not wired'}</option>
-            {choices.map((wire) => <option key={keyOf(wire)} value={keyOf(wire)}>{title(wire)}</option>)}
+          <select
+            aria-label={`Connect ${label}`}
+            value=""
+            onFocus={() => setIsListed(true)}
+            onPointerEnter={() => setIsListed(true)}
+            onChange={(event) => choose(event.target.value)}
+          >
+            <option value="">
+              {wired.length > 0 ? 'Or after…' : port.required ? 'Choose a source…' : 'Not wired'}
+            </option>
+            {choices.map((wire) => (
+              <option key={keyOf(wire)} value={keyOf(wire)}>
+                {title(wire)}
+              </option>
+            ))}
           </select>
         )}
       </div>

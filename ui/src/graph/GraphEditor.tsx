@@ -12,7 +12,18 @@ import { facesOf } from './faces.ts'
 import { Inspector } from './Inspector.tsx'
 import { layOut, placesOf } from './layout.ts'
 import { openLinked } from './links.ts'
-import { connect, extract, insert, isGraph, move, positionOf, remove, type Change, type Graph, type Point } from './model.ts'
+import {
+  connect,
+  extract,
+  insert,
+  isGraph,
+  move,
+  positionOf,
+  remove,
+  type Change,
+  type Graph,
+  type Point,
+} from './model.ts'
 import type { Mark } from './NodeCard.tsx'
 import { DRAGGED, Palette } from './Palette.tsx'
 import { useClipboard } from './useClipboard.ts'
@@ -29,7 +40,11 @@ interface Props {
 }
 
 export function GraphEditor(props: Props): ReactNode {
-  return <ReactFlowProvider><Workbench {...props} /></ReactFlowProvider>
+  return (
+    <ReactFlowProvider>
+      <Workbench {...props} />
+    </ReactFlowProvider>
+  )
 }
 
 function Workbench({ path, graph, language, checked, edit, focus, problems }: Props): ReactNode {
@@ -38,11 +53,19 @@ function Workbench({ path, graph, language, checked, edit, focus, problems }: Pr
   const [selection, setSelection] = useState<Selection>(new Set())
   const faces = useMemo(() => facesOf(graph, language, checked), [graph, language, checked])
   const places = useMemo(() => placesOf(graph, faces), [graph, faces])
-  const found = useMemo(() => Map.groupBy(checked.diagnostics.filter(({ file }) => file === path), ({ node }) => node ?? ''), [checked, path])
+  const found = useMemo(
+    () =>
+      Map.groupBy(
+        checked.diagnostics.filter(({ file }) => file === path),
+        ({ node }) => node ?? '',
+      ),
+    [checked, path],
+  )
   const marks = useMemo(() => new Map([...found].map(([id, all]) => [id, markOf(all)])), [found])
   const chosen = [...selection].flatMap((id) => faces.get(id) ?? [])
 
-  const apply = (change: Change, topic?: string): void => edit((value) => (isGraph(value) ? change(value) : value), topic)
+  const apply = (change: Change, topic?: string): void =>
+    edit((value) => (isGraph(value) ? change(value) : value), topic)
   const showAll = (): void => void flow.fitView({ ...FITTING, duration: 200 })
   const arrange = (): void => {
     apply((now) => move(now, layOut(now, faces)))
@@ -54,13 +77,19 @@ function Workbench({ path, graph, language, checked, edit, focus, problems }: Pr
     const { left = 0, top = 0, width = 0, height = 0 } = stage.current?.getBoundingClientRect() ?? {}
     const middle = flow.screenToFlowPosition({ x: left + width / 2 - 110, y: top + height / 3 })
     const last = places.get(chosen.at(-1)?.node.id ?? '')
-    const at = last ? { x: last.x + 290, y: last.y } : { x: Math.round(middle.x / 10) * 10, y: Math.round(middle.y / 10) * 10 }
+    const at = last
+      ? { x: last.x + 290, y: last.y }
+      : { x: Math.round(middle.x / 10) * 10, y: Math.round(middle.y / 10) * 10 }
     const covers = ([id, { x, y }]: [string, Point]): boolean =>
       Math.abs(x - at.x) < 240 && at.y > y - 130 && at.y < y + (faces.get(id)?.height ?? 0) + 30
     while ([...places].some(covers)) at.y += 20
     const corner = flow.flowToScreenPosition({ x: at.x + 240, y: at.y + 130 })
     const { x, y, zoom } = flow.getViewport()
-    void flow.setViewport({ x: x - Math.max(0, corner.x - left - width), y: y - Math.max(0, corner.y - top - height), zoom })
+    void flow.setViewport({
+      x: x - Math.max(0, corner.x - left - width),
+      y: y - Math.max(0, corner.y - top - height),
+      zoom,
+    })
     return at
   }
   const add = (part: Graph, at = freePlace()): void => {
@@ -77,7 +106,8 @@ function Workbench({ path, graph, language, checked, edit, focus, problems }: Pr
   const selected = (): Graph => extract(move(graph, places), selection)
   const editing: Editing = {
     // Nodes that were only laid out would shift, so they get positions too.
-    onMove: (to) => apply((now) => move(now.nodes.every(positionOf) ? now : move(now, places), to), `move ${[...to.keys()].join()}`),
+    onMove: (to) =>
+      apply((now) => move(now.nodes.every(positionOf) ? now : move(now, places), to), `move ${[...to.keys()].join()}`),
     onConnect: (wire) => apply((now) => connect(now, wire)),
     onRemove: (keys) => apply((now) => remove(now, keys)),
     onDrop: (event, { x, y }) => {
@@ -105,14 +135,24 @@ function Workbench({ path, graph, language, checked, edit, focus, problems }: Pr
       <Palette language={language} onAdd={add} />
       <div className="stage">
         <div ref={stage} className="canvas">
-          <Canvas {...{ graph, faces, places, marks, selection, editing }} onSelect={setSelection} onOpen={(id) => openLinked(path, faces.get(id))}>
-            {faces.size > 0 && <Panel position="top-right"><Button icon={Network} onClick={arrange}>Lay out</Button></Panel>}
+          <Canvas
+            {...{ graph, faces, places, marks, selection, editing }}
+            onSelect={setSelection}
+            onOpen={(id) => openLinked(path, faces.get(id))}
+          >
+            {faces.size > 0 && (
+              <Panel position="top-right">
+                <Button icon={Network} onClick={arrange}>
+                  Lay out
+                </Button>
+              </Panel>
+            )}
           </Canvas>
           {faces.size === 0 && (
             <Empty icon={MousePointerClick} title="An empty canvas">
               <p>
-                Click {graph.type === 'sub' ? 'Input' : 'Start'} in the palette, or drag it here. Then join the orange handles
-                for the order of steps, and the blue ones for data.
+                Click {graph.type === 'sub' ? 'Input' : 'Start'} in the palette, or drag it here. Then join the orange
+                handles for the order of steps, and the blue ones for data.
               </p>
             </Empty>
           )}

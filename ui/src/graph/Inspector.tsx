@@ -39,8 +39,18 @@ export function Inspector({ chosen, found, onSelect, ...bench }: Props): ReactNo
   if (!face || chosen.length > 1) {
     return (
       <aside className="inspector nokey" aria-label="Settings">
-        <header><h2>{face ? count(chosen.length, 'node') : graph.type === 'sub' ? 'Sub-flow' : 'Flow'}</h2></header>
-        <div className="stack">{face ? <Button icon={Trash2} onClick={removeChosen}>Delete them</Button> : <FlowForm {...bench} />}</div>
+        <header>
+          <h2>{face ? count(chosen.length, 'node') : graph.type === 'sub' ? 'Sub-flow' : 'Flow'}</h2>
+        </header>
+        <div className="stack">
+          {face ? (
+            <Button icon={Trash2} onClick={removeChosen}>
+              Delete them
+            </Button>
+          ) : (
+            <FlowForm {...bench} />
+          )}
+        </div>
       </aside>
     )
   }
@@ -58,10 +68,14 @@ export function Inspector({ chosen, found, onSelect, ...bench }: Props): ReactNo
       </header>
       <div className="stack">
         <p className="muted">{described?.doc}</p>
-        <Labelled label="Id"><NameInput name={node.id} isTaken={(id) => faces.has(id)} onRename={rename} /></Labelled>
+        <Labelled label="Id">
+          <NameInput name={node.id} isTaken={(id) => faces.has(id)} onRename={rename} />
+        </Labelled>
         {described?.fields
           .filter((field) => meets(dataOf(node), field.when))
-          .map((field) => <NodeField key={field.name} field={field} node={node} {...bench} />)}
+          .map((field) => (
+            <NodeField key={field.name} field={field} node={node} {...bench} />
+          ))}
         <Connections face={face} {...bench} />
         {found.get(node.id)?.map(({ severity, message, fix }, at) => (
           <Alert key={at} tone={severity === 'error' ? 'bad' : 'warn'} failure={{ error: message, fix }} />
@@ -78,9 +92,18 @@ function FlowForm({ path, graph, apply }: Bench): ReactNode {
       <Labelled label="Name" hint="Its name as a tool, and in the list of runs.">
         <TextInput value={graph.name} placeholder={stemOf(path)} onChange={set('name')} />
       </Labelled>
-      <Labelled label="Description"><TextInput rows={3} value={graph.description} onChange={set('description')} /></Labelled>
-      <p className="muted">{count(graph.nodes.length, 'node')} and {count(edgesOf(graph).length, 'edge')}. Select a node to edit it.</p>
-      <p className="legend"><i className="exec" />Order of steps<i className="data" />Data</p>
+      <Labelled label="Description">
+        <TextInput rows={3} value={graph.description} onChange={set('description')} />
+      </Labelled>
+      <p className="muted">
+        {count(graph.nodes.length, 'node')} and {count(edgesOf(graph).length, 'edge')}. Select a node to edit it.
+      </p>
+      <p className="legend">
+        <i className="exec" />
+        Order of steps
+        <i className="data" />
+        Data
+      </p>
     </>
   )
 }

@@ -25,7 +25,9 @@ export function NameInput({ name, label, isTaken, onRename }: Props): ReactNode 
       value={draft ?? name}
       onChange={(event) => setDraft(event.target.value)}
       onBlur={finish}
-      onKeyDown={(event) => (event.key === 'Enter' || (event.key === 's' && (event.ctrlKey || event.metaKey))) && finish()}
+      onKeyDown={(event) =>
+        (event.key === 'Enter' || (event.key === 's' && (event.ctrlKey || event.metaKey))) && finish()
+      }
     />
   )
 }

@@ -24,7 +24,9 @@ export const NodeCard = memo(
           <small className="clip">{node.id}</small>
         </header>
         {mark?.text && <span className={`badge ${mark.tone}`}>{mark.text}</span>}
-        {ports.map((port) => port.y !== undefined && <PortDot key={port.id} port={port} isConnectable={isConnectable} />)}
+        {ports.map(
+          (port) => port.y !== undefined && <PortDot key={port.id} port={port} isConnectable={isConnectable} />,
+        )}
       </div>
     )
   },

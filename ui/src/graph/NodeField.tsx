@@ -57,34 +57,60 @@ function Control({ binding, ...props }: Props & { binding: Binding }): ReactNode
     case 'choice':
       return <Choice options={field.values} {...binding} />
     case 'whole':
-      return <ParsedInput notation="number" placeholder={`${field.min} to ${field.max.toLocaleString()}`} {...binding} />
+      return (
+        <ParsedInput notation="number" placeholder={`${field.min} to ${field.max.toLocaleString()}`} {...binding} />
+      )
     case 'type':
     case 'returnType':
       return <TextInput suggestions={field.shape === 'type' ? TYPES : [...TYPES, 'void']} {...binding} />
     case 'name':
       return <NameControl {...props} of={field.of} binding={binding} />
     default:
-      return <ParsedInput notation="json" placeholder={field.shape === 'any' ? 'JSON, such as 42 or "text"' : 'JSON'} {...binding} />
+      return (
+        <ParsedInput
+          notation="json"
+          placeholder={field.shape === 'any' ? 'JSON, such as 42 or "text"' : 'JSON'}
+          {...binding}
+        />
+      )
   }
 }
 
-function NameControl({ of, binding, path, graph, node, language, checked }: Props & { of: string; binding: Binding }): ReactNode {
+function NameControl({
+  of,
+  binding,
+  path,
+  graph,
+  node,
+  language,
+  checked,
+}: Props & { of: string; binding: Binding }): ReactNode {
   const files = useAnswer('files', of === 'subflow' || of === 'agent' ? {} : null).data?.files ?? []
   const tools = useTools(of === 'tool' ? asText(binding.value) : undefined, 15).data?.tools ?? []
   const stemsIn = (folder: string, kind: string): string[] =>
-    files.filter((file) => file.kind === kind && file.path !== path && folderOf(file.path) === folder).map((file) => stemOf(file.path))
+    files
+      .filter((file) => file.kind === kind && file.path !== path && folderOf(file.path) === folder)
+      .map((file) => stemOf(file.path))
   const { category } = dataOf(node)
   const names: Record<string, () => string[]> = {
     tool: () => tools.map((tool) => tool.name),
     subflow: () => stemsIn(folderOf(path), 'graph'),
     agent: () => stemsIn(folderOf(path) + AGENTS, 'agent'),
     global: () => checked.globals,
-    variable: () => graph.nodes.filter((other) => other.type === node.type && other !== node).map((other) => asText(dataOf(other).name)),
+    variable: () =>
+      graph.nodes
+        .filter((other) => other.type === node.type && other !== node)
+        .map((other) => asText(dataOf(other).name)),
     category: () => language.operators.map((operator) => operator.category),
-    operator: () => language.operators.filter((operator) => !category || operator.category === category).map(({ name }) => name),
+    operator: () =>
+      language.operators.filter((operator) => !category || operator.category === category).map(({ name }) => name),
   }
   const known = [...new Set(names[of]?.())].filter(Boolean)
-  return of === 'category' || of === 'operator' ? <Choice options={known} {...binding} /> : <TextInput suggestions={known} {...binding} />
+  return of === 'category' || of === 'operator' ? (
+    <Choice options={known} {...binding} />
+  ) : (
+    <TextInput suggestions={known} {...binding} />
+  )
 }
 
 function Arguments({ graph, node, value, onChange }: Props & Binding): ReactNode {
@@ -95,8 +121,13 @@ function Arguments({ graph, node, value, onChange }: Props & Binding): ReactNode
   return (
     <fieldset className="stack">
       <legend>Arguments</legend>
-      <p className="muted brief" title={tool.description}>{tool.description}</p>
-      <Alert tone="warn" failure={tool.disabledReason ? { error: `Disabled: ${tool.disabledReason}`, fix: tool.fix } : null} />
+      <p className="muted brief" title={tool.description}>
+        {tool.description}
+      </p>
+      <Alert
+        tone="warn"
+        failure={tool.disabledReason ? { error: `Disabled: ${tool.disabledReason}`, fix: tool.fix } : null}
+      />
       <SchemaForm
         showsOthers
         schema={tool.inputSchema}
@@ -120,7 +151,9 @@ function LinkButton({ file, sort }: Link): ReactNode {
     })
   return (
     <>
-      <Button icon={exists ? ArrowUpRight : FilePlus} title={file} onClick={open}>{exists ? 'Open' : 'Create'} {sort.toLowerCase()}</Button>
+      <Button icon={exists ? ArrowUpRight : FilePlus} title={file} onClick={open}>
+        {exists ? 'Open' : 'Create'} {sort.toLowerCase()}
+      </Button>
       <Alert failure={task.failure} />
     </>
   )

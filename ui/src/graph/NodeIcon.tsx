@@ -28,5 +28,9 @@ const ICONS: Record<string, icons.LucideIcon> = {
 
 export function NodeIcon({ type, group }: { type: string; group?: string }): ReactNode {
   const Icon = ICONS[type] ?? icons.Box
-  return <span className="node-icon" data-group={group}><Icon size={15} /></span>
+  return (
+    <span className="node-icon" data-group={group}>
+      <Icon size={15} />
+    </span>
+  )
 }

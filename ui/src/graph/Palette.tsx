@@ -26,14 +26,29 @@ export function Palette({ language, onAdd }: { language: Language; onAdd: (part:
   const wanted = query.trim().toLowerCase()
   const entries = (name: string, each: Omit<Entry, 'type'>[]): Entry[] =>
     language.nodeTypes.filter((type) => type.name === name).flatMap((type) => each.map((entry) => ({ ...entry, type })))
-  const types = language.nodeTypes.map((type) => ({ ...type, section: type.group, type, id: idOf(type.title), data: blank(type) }))
+  const types = language.nodeTypes.map((type) => ({
+    ...type,
+    section: type.group,
+    type,
+    id: idOf(type.title),
+    data: blank(type),
+  }))
   const operators = language.operators.map(({ category, name, doc }) => ({
-    section: 'Operators', title: name, doc: `${category}: ${doc}`, id: name, data: { category, operator: name },
+    section: 'Operators',
+    title: name,
+    doc: `${category}: ${doc}`,
+    id: name,
+    data: { category, operator: name },
   }))
   const tools = (catalog.data?.tools ?? []).map(({ name, description, disabledReason }) => ({
-    section: 'Tools', title: name, doc: disabledReason ? `Disabled: ${disabledReason}` : description, id: idOf(name), data: { tool: name },
+    section: 'Tools',
+    title: name,
+    doc: disabledReason ? `Disabled: ${disabledReason}` : description,
+    id: idOf(name),
+    data: { tool: name },
   }))
-  const rank = ({ title }: Entry): number => (title.toLowerCase() === wanted ? 0 : title.toLowerCase().includes(wanted) ? 1 : 2)
+  const rank = ({ title }: Entry): number =>
+    title.toLowerCase() === wanted ? 0 : title.toLowerCase().includes(wanted) ? 1 : 2
   const own = [...types, ...entries('operatorNode', wanted ? operators : [])]
     .filter(({ title, doc }) => `${title} ${doc}`.toLowerCase().includes(wanted))
     .sort((a, b) => rank(a) - rank(b))
@@ -68,7 +83,10 @@ export function Palette({ language, onAdd }: { language: Language; onAdd: (part:
                 onClick={() => onAdd(partOf(entry))}
               >
                 <NodeIcon type={entry.type.name} group={entry.type.group} />
-                <span className="clip">{entry.title}{(wanted || section === 'Tools') && <small className="clip">{entry.doc}</small>}</span>
+                <span className="clip">
+                  {entry.title}
+                  {(wanted || section === 'Tools') && <small className="clip">{entry.doc}</small>}
+                </span>
               </button>
             ))}
           </Fragment>
@@ -81,7 +99,9 @@ export function Palette({ language, onAdd }: { language: Language; onAdd: (part:
   )
 }
 
-const partOf = ({ id, type, data }: Entry): Graph => ({ nodes: [{ id, type: type.name, position: { x: 0, y: 0 }, data }] })
+const partOf = ({ id, type, data }: Entry): Graph => ({
+  nodes: [{ id, type: type.name, position: { x: 0, y: 0 }, data }],
+})
 
 /** The first two words, as in `forEach`. */
 function idOf(title: string): string {
@@ -91,5 +111,10 @@ function idOf(title: string): string {
 
 function blank({ fields }: NodeType): JsonObject {
   const needed = fields.filter((field) => field.required && !field.when)
-  return Object.fromEntries(needed.map((field) => [field.name, field.shape === 'choice' ? field.values[0] : field.shape === 'list' ? [] : undefined]))
+  return Object.fromEntries(
+    needed.map((field) => [
+      field.name,
+      field.shape === 'choice' ? field.values[0] : field.shape === 'list' ? [] : undefined,
+    ]),
+  )
 }

@@ -31,16 +31,39 @@ export function PortsField({ field, value, onChange, onRename }: Props): ReactNo
       {ports.length === 0 && <p className="muted">{field.doc}</p>}
       {ports.map(asObject).map((port, at) => (
         <div key={at} className="port-row">
-          <NameInput label={`Name of ${noun}`} name={asText(port.name)} isTaken={isTaken} onRename={(name) => onRename(changed(at, { name }), asText(port.name), name)} />
-          <TextInput label={`Type of ${noun}`} suggestions={TYPES} value={port.type} onChange={(type) => onChange(changed(at, { type }))} />
+          <NameInput
+            label={`Name of ${noun}`}
+            name={asText(port.name)}
+            isTaken={isTaken}
+            onRename={(name) => onRename(changed(at, { name }), asText(port.name), name)}
+          />
+          <TextInput
+            label={`Type of ${noun}`}
+            suggestions={TYPES}
+            value={port.type}
+            onChange={(type) => onChange(changed(at, { type }))}
+          />
           <IconButton icon={X} label={`Remove ${asText(port.name)}`} onClick={() => onChange(ports.toSpliced(at, 1))} />
-          <TextInput label="Description" placeholder="Description" value={port.description} onChange={(description) => onChange(changed(at, { description }))} />
+          <TextInput
+            label="Description"
+            placeholder="Description"
+            value={port.description}
+            onChange={(description) => onChange(changed(at, { description }))}
+          />
           {noun === 'input' && (
-            <ParsedInput notation="json" label="Default" placeholder="Default" value={port.default} onChange={(it) => onChange(changed(at, { default: it }))} />
+            <ParsedInput
+              notation="json"
+              label="Default"
+              placeholder="Default"
+              value={port.default}
+              onChange={(it) => onChange(changed(at, { default: it }))}
+            />
           )}
         </div>
       ))}
-      <Button icon={Plus} onClick={add}>Add {noun}</Button>
+      <Button icon={Plus} onClick={add}>
+        Add {noun}
+      </Button>
     </fieldset>
   )
 }

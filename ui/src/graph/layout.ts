@@ -34,16 +34,22 @@ export function layOut(graph: Graph, faces: Faces): Map<string, Point> {
     floors.set(column, y + height + GAP)
     return y
   }
-  const pending = order.filter((face) => !face.isPure).map((face) => ({ face, lane: 0, from: Infinity })).reverse()
+  const pending = order
+    .filter((face) => !face.isPure)
+    .map((face) => ({ face, lane: 0, from: Infinity }))
+    .reverse()
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { face, lane, from } = next
     if (places.has(face.node.id)) continue
     const [y, column] = [put(face, lane), columnOf(face.node.id)]
     // An edge that skips columns is placed first, and keeps its lane clear.
-    for (let skipped = from + 1; skipped < column; skipped++) floors.set(skipped, Math.max(floors.get(skipped) ?? 0, y + LANE))
+    for (let skipped = from + 1; skipped < column; skipped++)
+      floors.set(skipped, Math.max(floors.get(skipped) ?? 0, y + LANE))
     const rank = (edge: Wire): number =>
       face.ports.findIndex((port) => port.id === edge.sourceHandle) - columnOf(edge.target) * face.ports.length
-    for (const { target } of leaving(face.node.id).filter((edge) => isExec(edge.sourceHandle)).sort((a, b) => rank(b) - rank(a))) {
+    for (const { target } of leaving(face.node.id)
+      .filter((edge) => isExec(edge.sourceHandle))
+      .sort((a, b) => rank(b) - rank(a))) {
       const follower = faces.get(target)
       if (follower) pending.push({ face: follower, lane: y, from: column })
     }

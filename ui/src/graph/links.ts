@@ -20,6 +20,8 @@ export function linkOf(path: string, field: Field, name: string): Link | undefin
 }
 
 export function openLinked(path: string, face: Face | undefined): void {
-  const link = face?.described?.fields.map((field) => linkOf(path, field, asText(dataOf(face.node)[field.name]))).find(Boolean)
+  const link = face?.described?.fields
+    .map((field) => linkOf(path, field, asText(dataOf(face.node)[field.name])))
+    .find(Boolean)
   if (link) go({ file: link.file })
 }

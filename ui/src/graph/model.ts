@@ -14,7 +14,8 @@ const ENDS = ['source', 'sourceHandle', 'target', 'targetHandle'] as const
 /** Whether there is enough to draw. The checker says what else is wrong. */
 export function isGraph(value: Json | undefined): value is Graph {
   const all = (list: Json | undefined, fields: readonly string[]): boolean =>
-    Array.isArray(list) && list.every((item) => isObject(item) && fields.every((field) => typeof item[field] === 'string'))
+    Array.isArray(list) &&
+    list.every((item) => isObject(item) && fields.every((field) => typeof item[field] === 'string'))
   return isObject(value) && all(value.nodes, ['id', 'type']) && all(value.edges ?? [], ENDS)
 }
 
@@ -101,7 +102,9 @@ export function renameNode(graph: Graph, from: string, to: string): Graph {
 /** Keeps the edges of a data handle whose name changes. */
 export function renameHandle(graph: Graph, node: string, from: string, to: string): Graph {
   const renamed = (id: string, handle: string): string =>
-    id === node && !isExec(handle) && handleName(handle) === from ? handle.slice(0, handle.length - from.length) + to : handle
+    id === node && !isExec(handle) && handleName(handle) === from
+      ? handle.slice(0, handle.length - from.length) + to
+      : handle
   const edges = graph.edges?.map((edge) => ({
     ...edge,
     sourceHandle: renamed(edge.source, edge.sourceHandle),

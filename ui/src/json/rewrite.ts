@@ -24,7 +24,11 @@ export function rewrite(text: string, value: Json): string {
 
   function write(node: Node, wanted: Json): string {
     if (node.type === 'object' && isObject(wanted)) return container(node, members(wanted))
-    if (node.type === 'array' && Array.isArray(wanted)) return container(node, wanted.map((it) => [undefined, it]))
+    if (node.type === 'array' && Array.isArray(wanted))
+      return container(
+        node,
+        wanted.map((it) => [undefined, it]),
+      )
     return format(valueOf(node, text)) === format(wanted) ? source(node) : format(wanted)
   }
 
@@ -94,7 +98,10 @@ export function rewrite(text: string, value: Json): string {
 function gap(text: string): { sameLine: string; rest: string; hasComma: boolean } {
   const all = text.match(TRIVIA) ?? []
   const pieces = all.filter((piece) => piece !== ',')
-  const cut = Math.max(0, pieces.findIndex((piece) => piece.endsWith('\n')))
+  const cut = Math.max(
+    0,
+    pieces.findIndex((piece) => piece.endsWith('\n')),
+  )
   const [sameLine, rest] = [pieces.slice(0, cut).join(''), pieces.slice(cut).join('')]
   return { sameLine, rest, hasComma: pieces.length < all.length }
 }

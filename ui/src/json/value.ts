@@ -68,7 +68,16 @@ export function format(value: unknown, indent = '', margin = ''): string {
     indent && parts.length > 0
       ? `${open}\n${inner}${parts.join(`,\n${inner}`)}\n${margin}${close}`
       : open + parts.join(', ') + close
-  if (Array.isArray(value)) return wrap('[', value.map((item) => format(item, indent, inner)), ']')
+  if (Array.isArray(value))
+    return wrap(
+      '[',
+      value.map((item) => format(item, indent, inner)),
+      ']',
+    )
   if (!isObject(value)) return JSON.stringify(value ?? null)
-  return wrap('{', members(value).map(([name, it]) => `${JSON.stringify(name)}: ${format(it, indent, inner)}`), '}')
+  return wrap(
+    '{',
+    members(value).map(([name, it]) => `${JSON.stringify(name)}: ${format(it, indent, inner)}`),
+    '}',
+  )
 }

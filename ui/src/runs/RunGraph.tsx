@@ -34,15 +34,25 @@ export function RunGraph({ path, startedAt, steps, progress: { state, fault }, n
     return { graph, faces, places: placesOf(graph, faces) }
   }, [text, language, checked])
   const failed = fault?.node
-  const marks = useMemo(() => marksOf(drawing?.faces ?? new Map(), steps, state, failed), [drawing, steps, state, failed])
+  const marks = useMemo(
+    () => marksOf(drawing?.faces ?? new Map(), steps, state, failed),
+    [drawing, steps, state, failed],
+  )
   const selection = useMemo(() => new Set(node ? [node] : []), [node])
   return (
     <div className="canvas">
       {drawing && (
         <ReactFlowProvider>
-          <Canvas {...drawing} marks={marks} selection={selection} onSelect={(change) => onChoose([...change(selection)].findLast((id) => drawing.faces.has(id)))}>
+          <Canvas
+            {...drawing}
+            marks={marks}
+            selection={selection}
+            onSelect={(change) => onChoose([...change(selection)].findLast((id) => drawing.faces.has(id)))}
+          >
             {modified && Date.parse(modified) > Date.parse(startedAt) && (
-              <Panel position="top-left"><span className="badge warn">The file has changed since this run started</span></Panel>
+              <Panel position="top-left">
+                <span className="badge warn">The file has changed since this run started</span>
+              </Panel>
             )}
           </Canvas>
         </ReactFlowProvider>
@@ -59,7 +69,11 @@ function marksOf(faces: Faces, steps: StepRow[], run: RunState, failed?: string)
     const status = statusOf(telling, run)
     const total = duration(rows.reduce((sum, row) => sum + Number(row.durationMs ?? 0), 0))
     const times = rows.length > 1 ? `${rows.length.toLocaleString()} × · ` : ''
-    marks.set(node, { tone: LOOKS[status][0], text: times + (status === 'finished' ? total : titleOf(status)), detail: telling.error?.error })
+    marks.set(node, {
+      tone: LOOKS[status][0],
+      text: times + (status === 'finished' ? total : titleOf(status)),
+      detail: telling.error?.error,
+    })
   }
   if (failed && faces.has(failed) && !marks.has(failed)) marks.set(failed, { tone: 'bad', text: 'Failed' })
   return marks

@@ -18,26 +18,47 @@ export function RunList(): ReactNode {
   const runs = listing.error ? undefined : listing.data?.runs
   return (
     <>
-      <header className="bar"><h1 className="grow">Runs</h1><Tabs names={FILTERS} chosen={filter} onChoose={setFilter} /></header>
+      <header className="bar">
+        <h1 className="grow">Runs</h1>
+        <Tabs names={FILTERS} chosen={filter} onChoose={setFilter} />
+      </header>
       {!runs ? (
         <Pending of={listing} />
       ) : runs.length === 0 ? (
         <Empty icon={Activity} title={state ? `No ${state} runs` : 'No runs yet'}>
-          <p><a href={href({ view: 'flows' })}>Open a flow</a> and press Run. Runs from the command line and from triggers show here too.</p>
+          <p>
+            <a href={href({ view: 'flows' })}>Open a flow</a> and press Run. Runs from the command line and from
+            triggers show here too.
+          </p>
         </Empty>
       ) : (
         <div className="page stack">
           <table className="list">
-            <thead><tr><th>Flow</th><th>State</th><th>Started</th><th>Duration</th><th>Trigger</th><th>Run</th></tr></thead>
+            <thead>
+              <tr>
+                <th>Flow</th>
+                <th>State</th>
+                <th>Started</th>
+                <th>Duration</th>
+                <th>Trigger</th>
+                <th>Run</th>
+              </tr>
+            </thead>
             <tbody>
               {runs.map(({ runId, flow, state, startedAt, updatedAt, labels }) => (
                 <tr key={runId}>
-                  <td><a href={href({ run: runId })}>{flow}</a></td>
-                  <td><StateBadge status={state} /></td>
+                  <td>
+                    <a href={href({ run: runId })}>{flow}</a>
+                  </td>
+                  <td>
+                    <StateBadge status={state} />
+                  </td>
                   <td>{moment(startedAt)}</td>
                   <td>{hasEnded(state) && duration(Date.parse(updatedAt) - Date.parse(startedAt))}</td>
                   <td>{labels?.trigger}</td>
-                  <td><code>{runId}</code></td>
+                  <td>
+                    <code>{runId}</code>
+                  </td>
                 </tr>
               ))}
             </tbody>

@@ -34,25 +34,45 @@ export function RunPage({ runId }: { runId: string }): ReactNode {
         <StateBadge status={state} />
         <span className="grow" />
         {run.language === 'stages' && <Tabs names={['Timeline', 'Checks and diff']} chosen={tab} onChoose={setTab} />}
-        {run.path && run.language !== 'stages' && <Button icon={Pencil} onClick={() => go({ file: run.path ?? '' })}>Edit flow</Button>}
+        {run.path && run.language !== 'stages' && (
+          <Button icon={Pencil} onClick={() => go({ file: run.path ?? '' })}>
+            Edit flow
+          </Button>
+        )}
         <RunActions runId={run.runId} state={state} />
       </header>
-      <Alert failure={error ? failureOf(error) : progress.problem} tone={error || state === 'failed' ? 'bad' : 'warn'} />
+      <Alert
+        failure={error ? failureOf(error) : progress.problem}
+        tone={error || state === 'failed' ? 'bad' : 'warn'}
+      />
       {approvals.length > 0 && (
         <div className="approvals">
-          {approvals.slice(0, 20).map((row) => <Approval key={row.step} runId={run.runId} row={row} known={waiting.find((it) => it.step === row.step)} />)}
+          {approvals.slice(0, 20).map((row) => (
+            <Approval key={row.step} runId={run.runId} row={row} known={waiting.find((it) => it.step === row.step)} />
+          ))}
         </div>
       )}
       {tab === 'Timeline' ? (
         <div className="run">
           <div className="stage">
             {run.path && run.language === 'graph' && (
-              <RunGraph path={run.path} startedAt={run.startedAt} steps={steps} progress={progress} node={step?.outerNode} onChoose={choose} />
+              <RunGraph
+                path={run.path}
+                startedAt={run.startedAt}
+                steps={steps}
+                progress={progress}
+                node={step?.outerNode}
+                onChoose={choose}
+              />
             )}
             <Timeline {...{ steps, progress, isBehind, chosen }} startedAt={run.startedAt} onChoose={setChosen} />
           </div>
           <aside className="inspector" aria-label="Details">
-            {step ? <StepPanel runId={run.runId} row={step} state={state} onClose={() => setChosen(undefined)} /> : <Overview run={run} progress={progress} />}
+            {step ? (
+              <StepPanel runId={run.runId} row={step} state={state} onClose={() => setChosen(undefined)} />
+            ) : (
+              <Overview run={run} progress={progress} />
+            )}
           </aside>
         </div>
       ) : (
@@ -62,18 +82,41 @@ export function RunPage({ runId }: { runId: string }): ReactNode {
   )
 }
 
-function Overview({ run, progress: { state, content, head, updatedAt } }: { run: Opening; progress: Progress }): ReactNode {
+function Overview({
+  run,
+  progress: { state, content, head, updatedAt },
+}: {
+  run: Opening
+  progress: Progress
+}): ReactNode {
   return (
     <>
-      <header><h2>Run</h2><code className="muted">{run.runId}</code></header>
+      <header>
+        <h2>Run</h2>
+        <code className="muted">{run.runId}</code>
+      </header>
       <div className="stack">
         {(state === 'completed' || content !== null) && <Output title="Result" value={content} />}
         <Output title="Input" value={run.input} />
         <dl className="facts">
-          <dt>Started</dt><dd>{moment(run.startedAt)}</dd>
-          {hasEnded(state) && <><dt>Duration</dt><dd>{duration(Date.parse(updatedAt) - Date.parse(run.startedAt))}</dd></>}
-          <dt>File</dt><dd>{run.path ?? run.file}</dd>
-          {head && <><dt>Head hash</dt><dd><code>{head}</code></dd></>}
+          <dt>Started</dt>
+          <dd>{moment(run.startedAt)}</dd>
+          {hasEnded(state) && (
+            <>
+              <dt>Duration</dt>
+              <dd>{duration(Date.parse(updatedAt) - Date.parse(run.startedAt))}</dd>
+            </>
+          )}
+          <dt>File</dt>
+          <dd>{run.path ?? run.file}</dd>
+          {head && (
+            <>
+              <dt>Head hash</dt>
+              <dd>
+                <code>{head}</code>
+              </dd>
+            </>
+          )}
         </dl>
         <p className="muted">Select a step to see its input and output.</p>
       </div>
@@ -87,7 +130,11 @@ function Evidence({ runId, isLive }: { runId: string; isLive: boolean }): ReactN
   if (!files) return <Pending of={evidence} />
   return (
     <div className="page fill">
-      {files.length > 0 ? <FileBrowser files={files} first={files.findLast(({ path }) => path.endsWith('diff.patch'))} /> : <p className="muted">This run has no check log and no diff yet.</p>}
+      {files.length > 0 ? (
+        <FileBrowser files={files} first={files.findLast(({ path }) => path.endsWith('diff.patch'))} />
+      ) : (
+        <p className="muted">This run has no check log and no diff yet.</p>
+      )}
     </div>
   )
 }

@@ -32,5 +32,10 @@ export function StateIcon({ status }: { status: Status }): ReactNode {
 }
 
 export function StateBadge({ status }: { status: Status }): ReactNode {
-  return <span className={`badge ${LOOKS[status][0]}`}><StateIcon status={status} />{titleOf(status)}</span>
+  return (
+    <span className={`badge ${LOOKS[status][0]}`}>
+      <StateIcon status={status} />
+      {titleOf(status)}
+    </span>
+  )
 }

@@ -18,21 +18,39 @@ interface Props {
 
 export function StepPanel({ runId, row, state, onClose }: Props): ReactNode {
   const isOpen = row.state === 'open'
-  const detail = useAnswer('step', { runId, seq: row.seq }, { refreshInterval: (last) => (isOpen || last?.step.state === 'open' ? 500 : 0) })
+  const detail = useAnswer(
+    'step',
+    { runId, seq: row.seq },
+    { refreshInterval: (last) => (isOpen || last?.step.state === 'open' ? 500 : 0) },
+  )
   const { step, notes = [] } = detail.data ?? {}
   return (
     <>
       <header>
-        <h2 className="clip grow" title={row.step}>{row.step}</h2>
+        <h2 className="clip grow" title={row.step}>
+          {row.step}
+        </h2>
         <StateBadge status={statusOf(row, state)} />
         <IconButton icon={X} label="Back to the run" onClick={onClose} />
       </header>
       <div className="stack" key={row.seq}>
         <dl className="facts">
-          <dt>Kind</dt><dd>{row.kind}</dd>
-          {row.name && <><dt>Name</dt><dd>{row.name}</dd></>}
-          <dt>Started</dt><dd>{moment(row.startedAt)}</dd>
-          {row.durationMs !== undefined && <><dt>Duration</dt><dd>{duration(row.durationMs)}</dd></>}
+          <dt>Kind</dt>
+          <dd>{row.kind}</dd>
+          {row.name && (
+            <>
+              <dt>Name</dt>
+              <dd>{row.name}</dd>
+            </>
+          )}
+          <dt>Started</dt>
+          <dd>{moment(row.startedAt)}</dd>
+          {row.durationMs !== undefined && (
+            <>
+              <dt>Duration</dt>
+              <dd>{duration(row.durationMs)}</dd>
+            </>
+          )}
         </dl>
         <Alert failure={row.error} />
         {step ? <Output title="Input" value={step.input} /> : <Pending of={detail} />}

@@ -12,7 +12,8 @@ import { useTask } from '../widgets/useTask.ts'
 import { hasEnded } from './StateBadge.tsx'
 
 export function RunActions({ runId, state }: { runId: string; state: RunState }): ReactNode {
-  const attempt = (work: () => Promise<unknown>) => () => void work().catch((cause: unknown) => notify(failureOf(cause).error))
+  const attempt = (work: () => Promise<unknown>) => () =>
+    void work().catch((cause: unknown) => notify(failureOf(cause).error))
   const resume = (retry?: boolean): (() => void) => attempt(() => ask('resume', { runId, retry }))
   const cancel = async (): Promise<void> => {
     const body = <p>It cannot be resumed afterwards. What it has done so far stays done.</p>
@@ -20,13 +21,27 @@ export function RunActions({ runId, state }: { runId: string; state: RunState })
   }
   return (
     <>
-      <Button icon={Download} onClick={attempt(() => download('export', { runId }, `run-${runId}.json`))}>Export</Button>
-      {!hasEnded(state) && <Button icon={Ban} onClick={attempt(cancel)}>Cancel</Button>}
-      {state === 'interrupted' && <Button tone="primary" icon={Play} onClick={resume()}>Resume</Button>}
+      <Button icon={Download} onClick={attempt(() => download('export', { runId }, `run-${runId}.json`))}>
+        Export
+      </Button>
+      {!hasEnded(state) && (
+        <Button icon={Ban} onClick={attempt(cancel)}>
+          Cancel
+        </Button>
+      )}
+      {state === 'interrupted' && (
+        <Button tone="primary" icon={Play} onClick={resume()}>
+          Resume
+        </Button>
+      )}
       {state === 'in-doubt' && (
         <>
-          <Button icon={SkipForward} title="It took effect: go on without its result" onClick={resume(false)}>Skip step</Button>
-          <Button icon={RotateCcw} title="It did not take effect: do it again" onClick={resume(true)}>Retry step</Button>
+          <Button icon={SkipForward} title="It took effect: go on without its result" onClick={resume(false)}>
+            Skip step
+          </Button>
+          <Button icon={RotateCcw} title="It did not take effect: do it again" onClick={resume(true)}>
+            Retry step
+          </Button>
         </>
       )}
     </>
@@ -40,7 +55,8 @@ export function Approval({ runId, row, known }: { runId: string; row: StepRow; k
   const task = useTask()
   const step = known ?? fetched
   if (!step) return null
-  const decide = (approved: boolean) => () => task.start(() => ask('decide', { runId, step: step.step, approved, note }))
+  const decide = (approved: boolean) => () =>
+    task.start(() => ask('decide', { runId, step: step.step, approved, note }))
   return (
     <section aria-label={`Approval ${step.step}`}>
       <div className="approval">
@@ -49,9 +65,18 @@ export function Approval({ runId, row, known }: { runId: string; row: StepRow; k
           <b>{asText(asObject(step.input).message) || 'This run needs your approval'}</b>
           <small className="muted">{step.step}</small>
         </p>
-        <input aria-label="Note" placeholder="Note (optional)" value={note} onChange={(event) => setNote(event.target.value)} />
-        <Button icon={X} disabled={task.isBusy} onClick={decide(false)}>Reject</Button>
-        <Button tone="primary" icon={Check} disabled={task.isBusy} onClick={decide(true)}>Approve</Button>
+        <input
+          aria-label="Note"
+          placeholder="Note (optional)"
+          value={note}
+          onChange={(event) => setNote(event.target.value)}
+        />
+        <Button icon={X} disabled={task.isBusy} onClick={decide(false)}>
+          Reject
+        </Button>
+        <Button tone="primary" icon={Check} disabled={task.isBusy} onClick={decide(true)}>
+          Approve
+        </Button>
       </div>
       <Alert failure={task.failure} />
     </section>

@@ -26,7 +26,11 @@ export function Shortcuts({ onClose }: { onClose: () => void }): ReactNode {
         {SHORTCUTS.map(([action, keys]) => (
           <Fragment key={action}>
             <dt>{action}</dt>
-            <dd>{keys.split(' ').map((key) => <kbd key={key}>{key}</kbd>)}</dd>
+            <dd>
+              {keys.split(' ').map((key) => (
+                <kbd key={key}>{key}</kbd>
+              ))}
+            </dd>
           </Fragment>
         ))}
       </dl>

@@ -13,13 +13,27 @@ export function TokenDialog(): ReactNode {
     void mutate(() => true)
   }
   return (
-    <Dialog title="This page needs a token" onSubmit={unlock} actions={<Button type="submit" tone="primary">Unlock</Button>}>
+    <Dialog
+      title="This page needs a token"
+      onSubmit={unlock}
+      actions={
+        <Button type="submit" tone="primary">
+          Unlock
+        </Button>
+      }
+    >
       <p>
-        Open the link that <code>flowmcp ui</code> printed, or paste it here. Each start makes a new one. Unsaved changes
-        in this tab are kept.
+        Open the link that <code>flowmcp ui</code> printed, or paste it here. Each start makes a new one. Unsaved
+        changes in this tab are kept.
       </p>
       <Labelled label="Link or token" hint="FLOWMCP_TOKEN, or else the token in ~/.flowmcp/token, works too.">
-        <input type="password" required pattern="\s*[!-~]+\s*" value={text} onChange={(event) => setText(event.target.value)} />
+        <input
+          type="password"
+          required
+          pattern="\s*[!-~]+\s*"
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
       </Labelled>
     </Dialog>
   )

@@ -41,11 +41,21 @@ export function AddServer({ onClose }: { onClose: () => void }): ReactNode {
   const add = (): void =>
     task.start(async () => {
       const own = Object.fromEntries(Object.keys(schema.properties).map((field) => [field, fields[field]]))
-      const added = await ask('add-server', { definition: { ...own, [pairs.field]: Object.fromEntries(rows.filter(([key]) => key)) } })
-      notify(added.problem ? `Added ${added.name}. ${added.problem.fix ?? added.problem.error}` : `Added ${added.name}, with ${count(added.toolCount ?? 0, 'tool')}`)
+      const added = await ask('add-server', {
+        definition: { ...own, [pairs.field]: Object.fromEntries(rows.filter(([key]) => key)) },
+      })
+      notify(
+        added.problem
+          ? `Added ${added.name}. ${added.problem.fix ?? added.problem.error}`
+          : `Added ${added.name}, with ${count(added.toolCount ?? 0, 'tool')}`,
+      )
       onClose()
     })
-  const actions = <Button type="submit" tone="primary" isBusy={task.isBusy}>Connect and add</Button>
+  const actions = (
+    <Button type="submit" tone="primary" isBusy={task.isBusy}>
+      Connect and add
+    </Button>
+  )
   return (
     <Dialog title="Add an MCP server" onClose={onClose} onSubmit={add} actions={actions}>
       <Tabs names={['Command', 'URL']} chosen={way} onChoose={(next) => (setWay(next), setRows([]))} />
@@ -54,13 +64,26 @@ export function AddServer({ onClose }: { onClose: () => void }): ReactNode {
         <legend>{pairs.title}</legend>
         {rows.map(([key, value], at) => (
           <div key={at} className="row">
-            <input aria-label={`Name of ${pairs.noun}`} placeholder="Name" value={key} onChange={(event) => setRows(rows.with(at, [event.target.value, value]))} />
-            <input aria-label={`Value of ${pairs.noun}`} placeholder="Value" autoComplete="off" value={value} onChange={(event) => setRows(rows.with(at, [key, event.target.value]))} />
+            <input
+              aria-label={`Name of ${pairs.noun}`}
+              placeholder="Name"
+              value={key}
+              onChange={(event) => setRows(rows.with(at, [event.target.value, value]))}
+            />
+            <input
+              aria-label={`Value of ${pairs.noun}`}
+              placeholder="Value"
+              autoComplete="off"
+              value={value}
+              onChange={(event) => setRows(rows.with(at, [key, event.target.value]))}
+            />
             <IconButton icon={X} label={`Remove ${pairs.noun}`} onClick={() => setRows(rows.toSpliced(at, 1))} />
           </div>
         ))}
         <div className="row">
-          <Button icon={Plus} onClick={() => setRows([...rows, ['', '']])}>Add {pairs.noun}</Button>
+          <Button icon={Plus} onClick={() => setRows([...rows, ['', '']])}>
+            Add {pairs.noun}
+          </Button>
           <small className="muted">{'${NAME} stands for a key in ~/.flowmcp/.env.'}</small>
         </div>
       </fieldset>

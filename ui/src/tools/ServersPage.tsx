@@ -15,18 +15,32 @@ export function ServersPage(): ReactNode {
   const [isAdding, setIsAdding] = useState(false)
   if (!listing.data) return <Pending of={listing} />
   const { servers } = listing.data
-  const add = <Button tone="primary" icon={Plus} onClick={() => setIsAdding(true)}>Add server</Button>
+  const add = (
+    <Button tone="primary" icon={Plus} onClick={() => setIsAdding(true)}>
+      Add server
+    </Button>
+  )
   const refresh = (): Promise<unknown> => listing.mutate()
   return (
     <>
-      <header className="bar"><h1 className="grow">MCP servers</h1>{servers.length > 0 && add}</header>
+      <header className="bar">
+        <h1 className="grow">MCP servers</h1>
+        {servers.length > 0 && add}
+      </header>
       {servers.length === 0 ? (
         <Empty icon={ServerIcon} title="No servers yet">
-          <p>Add one, and its tools join the catalog. <code>flowmcp server import</code> takes those of your other programs.</p>
+          <p>
+            Add one, and its tools join the catalog. <code>flowmcp server import</code> takes those of your other
+            programs.
+          </p>
           {add}
         </Empty>
       ) : (
-        <div className="page stack">{servers.map((server) => <ServerCard key={server.name} server={server} onChange={refresh} />)}</div>
+        <div className="page stack">
+          {servers.map((server) => (
+            <ServerCard key={server.name} server={server} onChange={refresh} />
+          ))}
+        </div>
       )}
       {isAdding && <AddServer onClose={() => (setIsAdding(false), void refresh())} />}
     </>
@@ -44,23 +58,38 @@ function ServerCard({ server, onChange }: { server: Server; onChange: () => Prom
     })
   const remove = async (): Promise<void> => {
     const body = <p>Its settings and login are deleted, and flows that use its tools will stop working.</p>
-    if (await confirm({ title: `Remove ${name}?`, body, action: 'Remove' })) task.start(() => ask('remove-server', { name }).then(onChange))
+    if (await confirm({ title: `Remove ${name}?`, body, action: 'Remove' }))
+      task.start(() => ask('remove-server', { name }).then(onChange))
   }
   return (
     <section className="card stack server" aria-label={name}>
       <div className="row">
-        <span className="emblem"><ServerIcon size={18} /></span>
+        <span className="emblem">
+          <ServerIcon size={18} />
+        </span>
         <div className="grow clip">
           <div className="row">
             <h2>{name}</h2>
             {transport && <span className="badge">{transport}</span>}
             {revision && <span className="badge">MCP {revision}</span>}
-            {keys.map((key) => <span key={key} className="badge">{key}</span>)}
+            {keys.map((key) => (
+              <span key={key} className="badge">
+                {key}
+              </span>
+            ))}
           </div>
-          <code className="muted" title={target ?? undefined}>{target}</code>
+          <code className="muted" title={target ?? undefined}>
+            {target}
+          </code>
         </div>
-        {toolCount !== null && <Button icon={Wrench} onClick={() => go({ view: 'tools', server: name })}>{count(toolCount, 'tool')}</Button>}
-        <Button icon={Plug} isBusy={task.isBusy} onClick={test}>Test</Button>
+        {toolCount !== null && (
+          <Button icon={Wrench} onClick={() => go({ view: 'tools', server: name })}>
+            {count(toolCount, 'tool')}
+          </Button>
+        )}
+        <Button icon={Plug} isBusy={task.isBusy} onClick={test}>
+          Test
+        </Button>
         <IconButton icon={Trash2} label={`Remove ${name}`} onClick={() => void remove()} />
       </div>
       <Alert failure={task.failure ?? problem} />

@@ -11,7 +11,11 @@ interface Tools {
 export function useTools(query: string | undefined, limit: number, namespace?: string): Tools {
   const words = query?.trim()
   const fields = words ? { query: words, limit } : { namespace, limit }
-  const { data, error, mutate } = useAnswer(words ? 'search' : 'list', words === undefined ? null : fields, { keepPreviousData: true })
-  const found = data && ('toolCount' in data ? { ...data, total: data.toolCount } : { ...data, total: data.matchCount, problems: [] })
+  const { data, error, mutate } = useAnswer(words ? 'search' : 'list', words === undefined ? null : fields, {
+    keepPreviousData: true,
+  })
+  const found =
+    data &&
+    ('toolCount' in data ? { ...data, total: data.toolCount } : { ...data, total: data.matchCount, problems: [] })
   return { data: found, error, mutate }
 }

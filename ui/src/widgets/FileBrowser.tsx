@@ -14,7 +14,13 @@ export function FileBrowser({ files, first }: { files: TextFile[]; first?: TextF
           <Fragment key={folder}>
             {folder && <h4 title={folder}>{folder.split('/').slice(-3).join('/')}</h4>}
             {inside.map((file) => (
-              <button key={file.path} type="button" className="item" aria-current={file === chosen} onClick={() => setPath(file.path)}>
+              <button
+                key={file.path}
+                type="button"
+                className="item"
+                aria-current={file === chosen}
+                onClick={() => setPath(file.path)}
+              >
                 {nameOf(file.path)}
               </button>
             ))}

@@ -14,7 +14,12 @@ export function Output({ title, value }: { title: string; value: Json | undefine
   const text = useMemo(() => (typeof value === 'string' ? value : format(value, '  ')), [value])
   const shown = isWhole ? text : text.slice(0, SHOWN_AT_FIRST)
   const copy = async (): Promise<void> => navigator.clipboard.writeText(text)
-  const line = (it: string, at: number): ReactNode => <span key={at} className={DIFF_LINES[it.charAt(0)]}>{it}{'\n'}</span>
+  const line = (it: string, at: number): ReactNode => (
+    <span key={at} className={DIFF_LINES[it.charAt(0)]}>
+      {it}
+      {'\n'}
+    </span>
+  )
   return (
     <section className="output" aria-label={title}>
       <header>
@@ -22,12 +27,21 @@ export function Output({ title, value }: { title: string; value: Json | undefine
         <IconButton
           icon={Copy}
           label="Copy"
-          onClick={() => void copy().then(() => notify('Copied'), () => notify('This browser allows no copying here'))}
+          onClick={() =>
+            void copy().then(
+              () => notify('Copied'),
+              () => notify('This browser allows no copying here'),
+            )
+          }
         />
       </header>
-      <pre tabIndex={0} className={typeof value === 'string' ? undefined : 'json'}>{title.endsWith('.patch') && shown ? shown.split('\n').map(line) : shown || <i className="muted">empty</i>}</pre>
+      <pre tabIndex={0} className={typeof value === 'string' ? undefined : 'json'}>
+        {title.endsWith('.patch') && shown ? shown.split('\n').map(line) : shown || <i className="muted">empty</i>}
+      </pre>
       {shown.length < text.length && (
-        <Button tone="quiet" onClick={() => setIsWhole(true)}>Show all {text.length.toLocaleString()} characters</Button>
+        <Button tone="quiet" onClick={() => setIsWhole(true)}>
+          Show all {text.length.toLocaleString()} characters
+        </Button>
       )}
     </section>
   )

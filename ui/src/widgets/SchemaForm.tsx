@@ -23,7 +23,10 @@ export function SchemaForm({ schema, value, onChange, supplied, showsOthers }: P
     )
   }
   const others = showsOthers ? members(value).map(([name]): [string, Schema] => [name, {}]) : []
-  const fields = new Map([...Object.entries(schema.properties), ...others.filter(([name]) => !schema.properties?.[name])])
+  const fields = new Map([
+    ...Object.entries(schema.properties),
+    ...others.filter(([name]) => !schema.properties?.[name]),
+  ])
   return [...fields].map(([name, field]) => (
     <Labelled
       key={name}

@@ -27,7 +27,11 @@ export function Labelled({ label, hint, note, children }: LabelledProps): ReactN
         {children}
       </label>
       {note && <em>{note}</em>}
-      {hint && <small><Advice text={hint} /></small>}
+      {hint && (
+        <small>
+          <Advice text={hint} />
+        </small>
+      )}
     </div>
   )
 }
@@ -55,7 +59,13 @@ export function TextInput({ value, onChange, placeholder, rows, isCode, suggesti
   return (
     <>
       <input list={suggestions && id} autoComplete="off" {...shared} />
-      {suggestions && <datalist id={id}>{suggestions.map((it) => <option key={it} value={it} />)}</datalist>}
+      {suggestions && (
+        <datalist id={id}>
+          {suggestions.map((it) => (
+            <option key={it} value={it} />
+          ))}
+        </datalist>
+      )}
     </>
   )
 }
@@ -67,7 +77,11 @@ export function Choice({ value, onChange, placeholder, options }: Binding & { op
   return (
     <select value={value === undefined ? '' : format(value)} onChange={(event) => choose(event.target.value)}>
       <option value="">{placeholder ?? 'Not set'}</option>
-      {all.map((option, at) => <option key={at} value={format(option)}>{asText(option)}</option>)}
+      {all.map((option, at) => (
+        <option key={at} value={format(option)}>
+          {asText(option)}
+        </option>
+      ))}
     </select>
   )
 }
@@ -100,7 +114,13 @@ const NOTATIONS = {
 } satisfies Record<string, Notation>
 
 /** Keeps what is being typed, and passes it on whenever it can be read. */
-export function ParsedInput({ value, onChange, placeholder, notation, label }: Binding & { notation: keyof typeof NOTATIONS; label?: string }): ReactNode {
+export function ParsedInput({
+  value,
+  onChange,
+  placeholder,
+  notation,
+  label,
+}: Binding & { notation: keyof typeof NOTATIONS; label?: string }): ReactNode {
   const { write, read, complaint, rows }: Notation = NOTATIONS[notation]
   const [draft, setDraft] = useState<{ text: string; beside: string }>()
   const written = (it: Json | undefined): string => (it === undefined ? '' : write(it))
@@ -116,7 +136,9 @@ export function ParsedInput({ value, onChange, placeholder, notation, label }: B
   return (
     <>
       <Control
-        ref={(control: HTMLInputElement & HTMLTextAreaElement | null) => control?.setCustomValidity(isBad(text) ? complaint : '')}
+        ref={(control: (HTMLInputElement & HTMLTextAreaElement) | null) =>
+          control?.setCustomValidity(isBad(text) ? complaint : '')
+        }
         className={rows ? 'code' : undefined}
         aria-label={label}
         {...{ rows, placeholder, value: text, onChange: type, spellCheck: false }}
@@ -127,13 +149,22 @@ export function ParsedInput({ value, onChange, placeholder, notation, label }: B
 }
 
 /** The slash key leads here. */
-export function SearchInput({ onSearch, ...rest }: ComponentProps<'input'> & { onSearch: (query: string) => void }): ReactNode {
+export function SearchInput({
+  onSearch,
+  ...rest
+}: ComponentProps<'input'> & { onSearch: (query: string) => void }): ReactNode {
   const ref = useRef<HTMLInputElement>(null)
   useKeys({ '/': () => ref.current?.select() })
   return (
     <div className="search">
       <Search size={15} />
-      <input ref={ref} type="search" aria-label={rest.placeholder} onChange={(event) => onSearch(event.target.value)} {...rest} />
+      <input
+        ref={ref}
+        type="search"
+        aria-label={rest.placeholder}
+        onChange={(event) => onSearch(event.target.value)}
+        {...rest}
+      />
       {!rest.value && <kbd>/</kbd>}
     </div>
   )

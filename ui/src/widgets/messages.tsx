@@ -13,7 +13,9 @@ interface Question {
 }
 
 const NOTICE_MS = 4000
-const useMessages = create<{ notice?: { text: string }; question?: Question & { answer: (yes: boolean) => void } }>(() => ({}))
+const useMessages = create<{ notice?: { text: string }; question?: Question & { answer: (yes: boolean) => void } }>(
+  () => ({}),
+)
 
 export function notify(text: string): void {
   const notice = { text }
@@ -31,7 +33,9 @@ export function Messages(): ReactNode {
   const { notice, question } = useMessages()
   return (
     <>
-      <div className="notices" role="status">{notice && <p>{notice.text}</p>}</div>
+      <div className="notices" role="status">
+        {notice && <p>{notice.text}</p>}
+      </div>
       {question && (
         <Dialog
           title={question.title}
@@ -39,7 +43,9 @@ export function Messages(): ReactNode {
           actions={
             <>
               <Button onClick={() => question.answer(false)}>Go back</Button>
-              <Button tone="danger" onClick={() => question.answer(true)}>{question.action}</Button>
+              <Button tone="danger" onClick={() => question.answer(true)}>
+                {question.action}
+              </Button>
             </>
           }
         >

@@ -7,10 +7,20 @@ import type { Failure } from '../api/types.ts'
 import { Advice } from './Advice.tsx'
 import { Button } from './Button.tsx'
 
-export function Empty({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }): ReactNode {
+export function Empty({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon
+  title: string
+  children: ReactNode
+}): ReactNode {
   return (
     <div className="empty">
-      <span className="emblem"><Icon size={22} /></span>
+      <span className="emblem">
+        <Icon size={22} />
+      </span>
       <h2>{title}</h2>
       {children}
     </div>
@@ -30,7 +40,11 @@ export function Unavailable({ cause, retry }: { cause: unknown; retry: () => unk
 /** For an answer that has not come. */
 export function Pending({ of }: { of: { error?: unknown; mutate: () => unknown } }): ReactNode {
   if (of.error) return <Unavailable cause={of.error} retry={() => of.mutate()} />
-  return <div className="empty late"><LoaderCircle className="spin" aria-label="Loading" /></div>
+  return (
+    <div className="empty late">
+      <LoaderCircle className="spin" aria-label="Loading" />
+    </div>
+  )
 }
 
 interface AlertProps {
@@ -46,8 +60,14 @@ export function Alert({ failure, tone = 'bad', children }: AlertProps): ReactNod
     <div className={`alert ${tone}`} role="alert">
       <CircleAlert size={16} />
       <div className="grow">
-        {lines.map((line, at) => <p key={at}>{line}</p>)}
-        {failure.fix && <p className="muted"><Advice text={failure.fix} /></p>}
+        {lines.map((line, at) => (
+          <p key={at}>{line}</p>
+        ))}
+        {failure.fix && (
+          <p className="muted">
+            <Advice text={failure.fix} />
+          </p>
+        )}
       </div>
       {children ?? (failure.code && <code className="muted">{failure.code}</code>)}
     </div>

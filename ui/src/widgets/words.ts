@@ -1,4 +1,5 @@
-export const count = (amount: number, noun: string): string => `${amount.toLocaleString()} ${noun}${amount === 1 ? '' : 's'}`
+export const count = (amount: number, noun: string): string =>
+  `${amount.toLocaleString()} ${noun}${amount === 1 ? '' : 's'}`
 
 export function duration(ms: number): string {
   if (ms < 1000) return `${ms < 10 ? Number(ms).toFixed(1) : Math.round(ms)} ms`
@@ -13,6 +14,9 @@ export const moment = (time: string): string => MOMENT.format(new Date(time))
 
 /** From `returnType` to "Return type". */
 export function titleOf(name: string): string {
-  const words = name.replace(/([a-z])([A-Z])/g, '$1 $2').replaceAll('-', ' ').toLowerCase()
+  const words = name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .replaceAll('-', ' ')
+    .toLowerCase()
   return words.charAt(0).toUpperCase() + words.slice(1)
 }
