@@ -9,7 +9,7 @@ import { Alert, Pending } from '../widgets/states.tsx'
 import { useTask } from '../widgets/useTask.ts'
 import { count } from '../widgets/words.ts'
 import type { Draft } from './drafts.tsx'
-import { beside, nameOf, stemOf } from './paths.ts'
+import { beside, stemOf } from './paths.ts'
 
 export function JavaDialog({ draft: { path, text }, onClose }: { draft: Draft; onClose: () => void }): ReactNode {
   const project = useAnswer('java', { path, text })
@@ -40,15 +40,10 @@ export function JavaDialog({ draft: { path, text }, onClose }: { draft: Draft; o
       </Button>
     </>
   )
-  const stem = stemOf(path).replace(/\W|_/g, '').toLowerCase()
-  const own = files?.filter((file) => file.path.endsWith('.java') && nameOf(file.path).toLowerCase().startsWith(stem))
+  const logic = files?.find((file) => /\/flow\/\w+Service\.java$/.test(file.path))
   return (
     <Dialog isWide title="Generate Java" onClose={onClose} onSubmit={write} actions={actions}>
-      {files ? (
-        <FileBrowser files={files} first={own?.toSorted((a, b) => b.text.length - a.text.length)[0]} />
-      ) : (
-        <Pending of={project} />
-      )}
+      {files ? <FileBrowser files={files} first={logic} /> : <Pending of={project} />}
       <Alert failure={task.failure} />
     </Dialog>
   )

@@ -47,6 +47,9 @@ export function Pending({ of }: { of: { error?: unknown; mutate: () => unknown }
   )
 }
 
+/** In front of `name.rocketflow:12`, it only pushes the message out of sight. */
+const FOLDER_OF_PLACE = /^\/\S*\/(?=[^/\s]+:\d+)/
+
 interface AlertProps {
   failure?: Failure | null
   tone?: 'bad' | 'warn'
@@ -61,7 +64,7 @@ export function Alert({ failure, tone = 'bad', children }: AlertProps): ReactNod
       <CircleAlert size={16} />
       <div className="grow">
         {lines.map((line, at) => (
-          <p key={at}>{line}</p>
+          <p key={at}>{line.replace(FOLDER_OF_PLACE, '')}</p>
         ))}
         {failure.fix && (
           <p className="muted">
