@@ -162,7 +162,7 @@ impl Folder {
     pub fn confine(&self, path: &Path) -> Result<PathBuf> {
         let real = path.ancestors().find_map(|start| {
             let (real, rest) = (start.canonicalize().ok()?, path.strip_prefix(start).ok()?);
-            Some(real.into_iter().chain(rest).collect::<PathBuf>())
+            Some(real.iter().chain(rest).collect::<PathBuf>())
         });
         let climbs = |real: &PathBuf| real.components().any(|part| part == Component::ParentDir);
         real.filter(|real| real.starts_with(&self.root) && !climbs(real))
