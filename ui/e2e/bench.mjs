@@ -34,7 +34,7 @@ async function opening(fragment, selector) {
  * @param {string} id
  */
 async function drag(id) {
-  const { x = 0, y = 0 } = (await page.locator(`.react-flow__node[data-id="${id}"] header`).boundingBox()) ?? {}
+  const { x = 0, y = 0 } = (await page.locator(`.react-flow__node[data-id="${id}"]`).boundingBox()) ?? {}
   await page.mouse.move(x + 12, y + 2)
   await page.mouse.down()
   const times = []
