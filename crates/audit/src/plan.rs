@@ -83,6 +83,9 @@ impl Plan {
                 Err(error) => problems.push(format!("stage \"{}\": {error}", stage.id)),
             }
         }
+        if runs_root.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
+            problems.push(format!("runsRoot {} is in git's own folder", runs_root.display()));
+        }
         if !problems.is_empty() {
             return Err(Error::several(Code::Contract, problems));
         }
@@ -200,6 +203,12 @@ fn executor(
         (CHECK_EXECUTOR, Kind::Check, None) => refuse("shell-check needs projectId or configPath"),
         (CHECK_EXECUTOR, ..) => refuse("shell-check is only for check stages"),
         (_, Kind::Approval, _) => refuse("only a person approves, so it has no executor"),
+        // Its word would count as that check's result; see `Record::checks`.
+        (_, Kind::Check, Some(project))
+            if project.config.commands.checks.iter().any(|check| check.name == stage.id) =>
+        {
+            refuse("its id is the name of a check in the config, which only shell-check runs")
+        }
         (name, ..) if name.starts_with(FLOW_PREFIX) => match root.is_served() {
             true => refuse("a client can only use the flows in the project's executionBackends"),
             false => flow(&root.path.join(&name[FLOW_PREFIX.len()..]), compile),

@@ -150,6 +150,11 @@ fn a_wrong_stage_list_is_refused_before_anything_is_written() {
         (json!({"stages": [with("plan", json!({"executor": "shell-check"}))]}), "only for check"),
         (json!({"stages": [with("plan", json!({"model": "--auto"}))]}), "as a flag"),
         (json!({"stages": [with("plan", json!({"onlyif": []}))]}), "stages[0].onlyif"),
+        (
+            json!({"stages": [with("check", json!({"id": "unit", "executor": "codex"}))]}),
+            "only shell-check runs",
+        ),
+        (json!({"runsRoot": "../shop/.git/hooks"}), "own folder"),
         (json!({"projectId": null}), "needs projectId"),
         (json!({"configPath": "x.json"}), "not both"),
         (json!({"dryrun": false}), "did you mean"),
