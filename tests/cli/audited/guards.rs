@@ -46,6 +46,22 @@ fn the_contract_limits_what_changes() {
 }
 
 #[test]
+fn a_blocked_path_is_seen_in_a_new_repository() {
+    breaks("git init -q app; echo x >app/key.p12", json!({}), &["app/key.p12, which matches"]);
+}
+
+#[test]
+fn a_file_that_git_was_told_to_pass_over_is_still_watched() {
+    for mark in ["skip-worktree", "assume-unchanged"] {
+        let lab = Lab::new();
+        lab.git(&format!("update-index --{mark} price.txt"));
+        lab.run("plan", json!({})).ok();
+        let run = lab.run("build", json!({"forbiddenPaths": ["price.txt"]})).fails("AUD-004");
+        mentions(&run["error"], &["Changed price.txt", "forbiddenPaths"]);
+    }
+}
+
+#[test]
 fn a_stage_may_not_commit() {
     let commit = "git -c user.name=T -c user.email=t@example.com commit -q --allow-empty -m x";
     breaks(commit, json!({}), &["may not commit"]);

@@ -87,6 +87,16 @@ impl Git {
         Ok(status)
     }
 
+    /// The files marked `skip-worktree` or `assume-unchanged`, whose changes `status` omits.
+    pub async fn unwatched(&self) -> Result<Vec<Vec<u8>>> {
+        let listing = self.read(&["ls-files", "-v", "-z"]).await?;
+        let marked = listing.split(|byte| *byte == 0).filter_map(|entry| match entry {
+            [b'S' | b'a'..=b'z', b' ', name @ ..] => Some(name.to_vec()),
+            _ => None,
+        });
+        Ok(marked.collect())
+    }
+
     /// The patch of tracked files since `HEAD`, without those in `hidden`.
     pub async fn diff(&self, hidden: &[String], bytes: usize) -> Result<String> {
         let hidden: Vec<_> = hidden.iter().map(|it| format!(":(exclude,literal){it}")).collect();

@@ -36,7 +36,7 @@ pub struct Snapshot {
     pub branch: Option<String>,
     /// A fingerprint of each file that differs from the head.
     pub changed: BTreeMap<String, String>,
-    /// The same for guarded files that git ignores, and for git's own config and hooks.
+    /// The same for guarded or marked files that git passes over, and for its own config and hooks.
     unseen: BTreeMap<String, String>,
 }
 
@@ -53,6 +53,7 @@ impl Workspace {
     /// `configs` are the files that say what a run may do, which no stage may change.
     pub async fn snapshot(&self, configs: &[PathBuf]) -> Result<Snapshot> {
         let status = self.git.status().await?;
+        let unwatched = self.git.unwatched().await?;
         let entry = |file: PathBuf| (self.name(&file), fingerprint(&file));
         let changed = self.files(&status.tracked).chain(self.files(&status.untracked));
 
@@ -61,8 +62,14 @@ impl Workspace {
             let folder = self.name(path) + "/";
             is_guarded(&folder) || self.guarded.leads_into(&folder)
         });
-        let ignored = worth_a_look.flat_map(walk).filter(|file| is_guarded(&self.name(file)));
-        let mut unseen: BTreeMap<_, _> = ignored.chain(configs.to_vec()).map(entry).collect();
+        // git lists a repository inside this one as a single entry.
+        let nested = self.files(&status.untracked).filter(|path| path.is_dir()).flat_map(walk);
+        let nested = nested.filter(|file| !self.name(file).contains("/.git/"));
+        let unlisted = worth_a_look.flat_map(walk).chain(nested);
+        let guarded = unlisted.filter(|file| is_guarded(&self.name(file)));
+        // A sparse checkout marks all the files that it lacks.
+        let watched = guarded.chain(self.files(&unwatched).filter(|file| file.exists()));
+        let mut unseen: BTreeMap<_, _> = watched.chain(configs.to_vec()).map(entry).collect();
         let own = &self.git.directory;
         for file in ["config", "hooks", "info"].into_iter().flat_map(|it| walk(own.join(it))) {
             let name = Path::new(".git").join(file.strip_prefix(own).unwrap_or(&file));
