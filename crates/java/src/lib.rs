@@ -35,7 +35,7 @@ mod syntax;
 mod template;
 mod trigger;
 
-pub use self::folder::{Written, package_of, write};
+pub use self::folder::{MANIFEST, Written, files_of, package_of, write};
 pub use self::names::Package;
 pub use self::project::{File, Project, generate};
 use self::project::{Place, Workshop, rules};

@@ -34,9 +34,12 @@ fn only_the_flows_of_its_own_folder_are_within_reach() {
     user.write("project/settings.json", "{}");
     user.write("project/deep/prompts/agents/cook.json", "{}");
     symlink(user.path("other"), user.path("project/linked")).unwrap();
+    user.write("project/.hidden/globals.json", "{}");
+    symlink(user.path("project/.hidden"), user.path("project/shown")).unwrap();
+    symlink(user.path("other/none.rocketflow"), user.path("project/broken.rocketflow")).unwrap();
     symlink(keys, user.path("project/keys.rocketflow")).unwrap();
 
-    let paths = "../other/b.rocketflow linked/b.rocketflow linked/new/c.rocketflow keys.rocketflow .flowmcp/.env .flowmcp/d.rocketflow settings.json";
+    let paths = "../other/b.rocketflow linked/b.rocketflow linked/new/c.rocketflow keys.rocketflow .flowmcp/.env .flowmcp/d.rocketflow settings.json shown/globals.json broken.rocketflow";
     for path in paths.split(' ').chain([outside.to_str().unwrap(), ""]) {
         for request in ["read", "save", "check", "start"] {
             editor.fails(request, json!({"path": path, "text": "{}"}), "EDT-002");
@@ -94,4 +97,37 @@ fn java_is_previewed_and_then_written_inside_the_folder() {
     let script = Graph::main("a", "void", &[]).script("js", "return 1").end("end", "");
     let text = script.exec("start > js > end").to_string();
     editor.fails("java", json!({"path": "a.rocketflow", "text": text}), "FLW-001");
+}
+
+#[test]
+fn java_is_neither_written_nor_deleted_through_a_link_that_leads_outside() {
+    let editor = Editor::open(User::new());
+    let user = &editor.user;
+    let graph = Graph::main("echo", "Int", &["n: Int"]).end("end", "start.n").exec("start > end");
+    let fields = json!({"path": "a.rocketflow", "text": graph.to_string(), "output": "out"});
+    fs::create_dir_all(user.path("project/out")).unwrap();
+    fs::create_dir_all(user.path("other")).unwrap();
+    for name in ["pom.xml", ".flowmcp-build.json"] {
+        let link = user.path("project/out").join(name);
+        symlink(user.path("other/made"), &link).unwrap();
+        editor.fails("write-java", fields.clone(), "EDT-002");
+        assert!(!user.path("other/made").exists());
+        fs::remove_file(link).unwrap();
+    }
+
+    editor.ok("write-java", fields.clone());
+    let record = user.path("project/out/.flowmcp-build.json");
+    let moved = fs::read_to_string(&record).unwrap().replace("\"pom.xml\"", "\"old/pom.xml\"");
+    fs::write(record, moved).unwrap();
+    fs::rename(user.path("project/out/pom.xml"), user.path("other/pom.xml")).unwrap();
+    symlink(user.path("other"), user.path("project/out/old")).unwrap();
+    editor.fails("write-java", fields, "EDT-002");
+    assert!(user.path("other/pom.xml").exists());
+}
+
+#[test]
+fn a_pasted_byte_order_mark_causes_no_conflict() {
+    let editor = Editor::open(User::new());
+    let saved = editor.ok("save", json!({"path": "a.rocketflow", "text": "\u{feff}{}"}));
+    editor.ok("save", json!({"path": "a.rocketflow", "text": "{ }", "version": saved["version"]}));
 }

@@ -14,6 +14,9 @@ use self::manifest::{Entry, Manifest, hash};
 use self::regions::Regions;
 use crate::{File, Package, Project};
 
+/// The file in a project's folder that records what was generated.
+pub const MANIFEST: &str = manifest::NAME;
+
 /// Paths from the project's folder.
 #[derive(Debug, Default, Serialize)]
 pub struct Written {
@@ -38,6 +41,11 @@ struct Plan<'a> {
 /// The package of the project that is already in this folder.
 pub fn package_of(folder: &Path) -> Result<Option<Package>> {
     Ok(Manifest::read(folder)?.map(|manifest| manifest.package))
+}
+
+/// The files that earlier builds made in this folder, as paths from it.
+pub fn files_of(folder: &Path) -> Result<Vec<String>> {
+    Ok(Manifest::read(folder)?.into_iter().flat_map(|it| it.files.into_keys()).collect())
 }
 
 /// Writes a project, keeping what stands between its markers. If anything of the user's would be

@@ -118,6 +118,8 @@ impl Folder {
     /// `version` is that of the text which was edited, or `None` for a new file.
     pub fn save(&self, name: &str, text: &str, version: Option<&str>) -> Result<Saved> {
         let (path, _) = self.file(name)?;
+        // Reading drops a mark, so one in the text would make the next save a conflict.
+        let text = text.trim_start_matches(MARK);
         let _alone = self.saving.lock().expect("no holder panics");
         let conflict = match (read_limited(&path)?.map(|old| digest([&old])), version) {
             (now, read) if now.as_deref() == read => None,
@@ -150,17 +152,20 @@ impl Folder {
 
     /// A path that is in the folder, and not hidden.
     pub fn place(&self, name: &str) -> Result<PathBuf> {
-        let is_plain = |part| matches!(part, Component::Normal(it) if !it.as_encoded_bytes().starts_with(b"."));
-        if !Path::new(name).components().all(is_plain) {
+        let path = self.root.join(name);
+        if !is_plain(Path::new(name))
+            || !self.confine(&path)?.strip_prefix(&self.root).is_ok_and(is_plain)
+        {
             return Err(self.outside(Path::new(name)));
         }
-        let path = self.root.join(name);
-        self.confine(&path).map(|_| path)
+        Ok(path)
     }
 
     /// Where a path leads once links are followed, if that is in the folder. It need not exist.
     pub fn confine(&self, path: &Path) -> Result<PathBuf> {
-        let real = path.ancestors().find_map(|start| {
+        // A link to nothing counts as there, and is refused: a write would create its target.
+        let existing = path.ancestors().find(|start| start.symlink_metadata().is_ok());
+        let real = existing.and_then(|start| {
             let (real, rest) = (start.canonicalize().ok()?, path.strip_prefix(start).ok()?);
             Some(real.iter().chain(rest).collect::<PathBuf>())
         });
@@ -179,4 +184,11 @@ impl Folder {
         let message = format!("{} is hidden, or outside {}", path.display(), self.root.display());
         Error::new(Code::EditorPath, message).fix("Open a folder that holds it: flowmcp ui FOLDER")
     }
+}
+
+/// Whether it is relative, and neither climbs nor has a hidden part.
+fn is_plain(path: &Path) -> bool {
+    path.components().all(
+        |part| matches!(part, Component::Normal(it) if !it.as_encoded_bytes().starts_with(b".")),
+    )
 }

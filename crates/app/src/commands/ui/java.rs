@@ -17,9 +17,12 @@ pub fn generate(draft: &Draft, package: &Package) -> Result<Project> {
 
 pub fn write(draft: &Draft, folder: &Folder, output: &str) -> Result<Written> {
     let output = folder.place(output)?;
+    folder.confine(&output.join(flowmcp_java::MANIFEST))?;
     let project = generate(draft, &flowmcp_java::package_of(&output)?.unwrap_or_default())?;
-    for file in &project.files {
-        folder.confine(&output.join(&file.path))?;
+    // A build also deletes files of an earlier one.
+    let earlier = flowmcp_java::files_of(&output)?;
+    for path in project.files.iter().map(|file| &file.path).chain(&earlier) {
+        folder.confine(&output.join(path))?;
     }
     flowmcp_java::write(&project, &output)
 }
