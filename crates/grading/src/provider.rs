@@ -1,14 +1,14 @@
 //! How a provider stands: its index, its `grade.json`, and what is left to grade.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use flowmcp_tool::{Result, files};
+use flowmcp_tool::{Code, Error, Result, files};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::island::{names_in, now, pretty, read_disposable, segment, write_json};
+use crate::island::{names_in, now, pretty, read_disposable, read_json, segment, write_json};
 use crate::node::{Node, index, rollup_status};
 use crate::pretest::summary_path;
 use crate::{Area, Folder, Grade, Island, Job, Rollup, Status, Subject};
@@ -226,7 +226,7 @@ fn write_proof(island: &Island, folder: &Folder, index: &Value) -> Result<PathBu
     let schemas = index["schemas"].as_object().into_iter().flatten();
     let schemas: Map<_, _> =
         schemas.map(|(name, node)| (name.clone(), public(node, &["status", "grade"]))).collect();
-    let monitoring = &read_disposable(&path)["monitoring"];
+    let monitoring = monitoring_in(&path)?;
     let proof = json!({
         "proofVersion": 1,
         "namespace": folder.name,
@@ -236,8 +236,22 @@ fn write_proof(island: &Island, folder: &Folder, index: &Value) -> Result<PathBu
             public(&index["namespaceAggregate"], &["status", "grade", "ref", "normalizedScore"]),
         "schemas": schemas,
         "blockers": index["blockers"],
-        "monitoring":
-            { "githubIssue": monitoring["githubIssue"], "boardColumn": monitoring["boardColumn"] },
+        "monitoring": monitoring,
     });
     files::rewrite(&path, pretty(&proof).as_bytes()).map(|()| path)
+}
+
+/// Fails for a damaged or foreign file, since nothing else holds what others wrote there.
+fn monitoring_in(path: &Path) -> Result<Value> {
+    let mut monitoring = json!({ "githubIssue": null, "boardColumn": null });
+    let Some(old) = read_json(path)? else { return Ok(monitoring) };
+    if old["proofVersion"].as_u64() != Some(1) {
+        let message = format!("{} was not written by this version of flowmcp", path.display());
+        return Err(Error::new(Code::IslandFile, message)
+            .fix("Move it away, or name another folder with --export-dir."));
+    }
+    for (field, value) in old["monitoring"].as_object().into_iter().flatten() {
+        monitoring[field.as_str()] = value.clone();
+    }
+    Ok(monitoring)
 }

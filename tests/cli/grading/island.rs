@@ -99,12 +99,25 @@ fn the_proof_keeps_its_monitoring_and_drops_free_text() {
     let path = format!("{ISLAND}/_exports/providers/demo/grade.json");
     author.run("export demo").fails("EXP-005");
     author.ok("finalize demo");
-    let (proof, monitoring) =
-        (author.user.json_of(&path), json!({"githubIssue": 7, "boardColumn": "Done"}));
+    let (proof, monitoring) = (
+        author.user.json_of(&path),
+        json!({"githubIssue": 7, "boardColumn": "Done", "owner": "ada"}),
+    );
     assert_eq!(proof["schemas"], json!({"api": {"status": "pending"}}));
     author.user.write(&path, with(proof, json!({"monitoring": monitoring})).to_string());
     author.ok("finalize demo");
     assert_eq!(author.user.json_of(&path)["monitoring"], monitoring);
+}
+
+#[test]
+fn a_damaged_or_foreign_proof_is_not_overwritten() {
+    let author = Author::new();
+    let damaged = r#"{"proofVersion": 1, "monitoring": {"githubIssue": 7,}}"#;
+    for text in [damaged, r#"{"proofVersion": 2}"#, r#"{"mine": true}"#] {
+        let file = author.user.write(&format!("{ISLAND}/_exports/providers/demo/grade.json"), text);
+        author.run("finalize demo").fails("GRD-006");
+        assert_eq!(std::fs::read_to_string(file).unwrap(), text);
+    }
 }
 
 #[test]
