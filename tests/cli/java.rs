@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, User};
+use crate::support::{Graph, Ran, User};
 
 const COMPLEX: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/examples/flows/complex/main.rocketflow");
@@ -42,6 +42,20 @@ fn a_second_flow_joins_the_projects_package() {
         user.run(&["flow", "build", COMPLEX, "--out", "app", "--package", "a-b"]).code,
         Some(2)
     );
+}
+
+#[test]
+fn two_agents_of_one_name_do_not_replace_each_other() {
+    let user = User::new();
+    for name in ["soup", "stew"] {
+        let agent = json!({"model": name, "instruction_code": "Cook."});
+        user.write(&format!("project/{name}/prompts/agents/cook.json"), agent.to_string());
+        let flow = Graph::main(name, "void", &[]).add("ask", "agent", json!({"agent": "cook"}));
+        user.write(&format!("project/{name}/f.rocketflow"), flow.exec("start > ask").to_string());
+    }
+    user.ok(&["flow", "build", "soup/f.rocketflow", "--out", "app"]);
+    user.fails(&["flow", "build", "stew/f.rocketflow", "--out", "app"], "JAV-001");
+    assert!(user.text_of("project/app/src/main/resources/agents/cook.json").contains("soup"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub fn write(workshop: &mut Workshop<'_>) {
         let file = File {
             path: format!("src/main/resources/agents/{}.json", id(agent)),
             text: format!("{:#}\n", resource(agent)),
-            subject: format!("agent \"{}\"", agent.name),
+            subject: format!("agent \"{}\" of {}", agent.name, origin(&agent.file)),
             ..File::default()
         };
         workshop.add(file, &Place::file(&agent.file));
@@ -70,6 +70,14 @@ fn resource(agent: &Agent) -> Json {
     })
 }
 
+/// Enough of a path to tell apart two flows' files of one name, from any folder and on any machine.
+fn origin(file: &str) -> String {
+    const NAMES: usize = 4;
+    let path = std::path::absolute(file).unwrap_or_else(|_| file.into());
+    let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
+    names[names.len().saturating_sub(NAMES)..].join("/")
+}
+
 fn tool_class(workshop: &mut Workshop<'_>, tool: &AgentTool, file: &str, body: &str) {
     let name = upper_camel(&tool.name, "named") + "Executor";
     let mut source = Source::default();
@@ -92,7 +100,8 @@ fn tool_class(workshop: &mut Workshop<'_>, tool: &AgentTool, file: &str, body: &
     source.close();
     source.close();
 
-    let (package, subject) = (workshop.package, format!("tool \"{}\"", tool.name));
+    let (package, subject) =
+        (workshop.package, format!("tool \"{}\" of {}", tool.name, origin(file)));
     let class = Class { package, subpackage: "tool", name: &name, subject, is_editable: false };
     workshop.add(source.into_file(&class, &Imports::for_tools(package)), &Place::file(file));
 }

@@ -12,7 +12,7 @@ use flowmcp_tool::Result;
 
 use crate::report::Output;
 
-/// Check and run flows
+/// Check and run flows, or build them as Java
 #[derive(clap::Subcommand)]
 #[command(defer = true, arg_required_else_help = false)]
 pub enum Command {

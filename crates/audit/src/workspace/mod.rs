@@ -126,7 +126,10 @@ impl Workspace {
         entries.iter().map(|entry| self.git.top.join(path_of(entry))).filter(|file| {
             let inner = file.strip_prefix(&self.runs_root).ok();
             !inner.is_some_and(|inner| {
-                inner.to_string_lossy().starts_with(ID_START) && inner.components().count() > 1
+                let name = inner.to_string_lossy();
+                let date = name.strip_prefix(ID_START).and_then(|rest| rest.get(..8));
+                date.is_some_and(|date| date.parse::<u32>().is_ok())
+                    && inner.components().count() > 1
             })
         })
     }
