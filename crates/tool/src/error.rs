@@ -193,6 +193,7 @@ codes! {
     RunInterrupted = "RUN-006",
     Journal = "RUN-007",
     JournalAltered = "RUN-008",
+    Temporal = "RUN-009",
     Project = "AUD-001",
     Contract = "AUD-002",
     OutsideRoot = "AUD-003",

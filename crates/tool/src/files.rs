@@ -6,6 +6,11 @@ use std::path::Path;
 
 use crate::{Code, Error, Result};
 
+/// In any letter case.
+pub fn has_extension(path: &Path, wanted: &[&str]) -> bool {
+    path.extension().is_some_and(|found| wanted.iter().any(|one| found.eq_ignore_ascii_case(one)))
+}
+
 pub fn error(action: &str, path: &Path, cause: &io::Error) -> Error {
     Error::new(Code::File, format!("Cannot {action} {}: {cause}", path.display()))
 }
