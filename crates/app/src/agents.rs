@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use flowmcp_catalog::Problem;
 use flowmcp_schema::check::is_name;
-use flowmcp_tool::{Code, Error, Result, nearest};
+use flowmcp_tool::{Code, Error, Result, files, nearest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::config::{check_version, read_json, write_json};
-use crate::roots::{Root, has_extension, read_export, stem};
+use crate::roots::{Root, read_export, stem};
 use crate::selections::{Selection, SelectionKind, Selections};
 use crate::{App, Home};
 
@@ -34,7 +34,7 @@ pub(crate) fn add_imported(home: &Home, all: &mut Selections) {
     let entries = fs::read_dir(folder(home)).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
     paths.sort();
-    for path in paths.iter().filter(|path| has_extension(path, &["json"])) {
+    for path in paths.iter().filter(|path| files::has_extension(path, &["json"])) {
         let read = || {
             let saved: Imported = read_json(path)?;
             check_version(path, Some(saved.format_version), FORMAT_VERSION)?;
@@ -64,7 +64,7 @@ pub(crate) fn save(home: &Home, agent: &Selection) -> Result<PathBuf> {
 
 /// The agent of this name in the first folder that has one, or the manifest at this path.
 pub(crate) fn find(app: &App, wanted: &str) -> Result<Selection> {
-    if has_extension(Path::new(wanted), &["mjs", "js", "json"]) {
+    if files::has_extension(Path::new(wanted), &["mjs", "js", "json"]) {
         return read(&app.home.expand(wanted), "file");
     }
     let mut names = Vec::new();
@@ -108,7 +108,7 @@ fn offered(root: &Root) -> Result<Vec<(String, PathBuf)>> {
 }
 
 fn read(manifest: &Path, source: &str) -> Result<Selection> {
-    let definition = if has_extension(manifest, &["json"]) && manifest.is_file() {
+    let definition = if files::has_extension(manifest, &["json"]) && manifest.is_file() {
         let mut whole: Value = read_json(manifest).map_err(invalid)?;
         whole.get_mut("agent").filter(|inner| inner.is_object()).map(Value::take).unwrap_or(whole)
     } else if manifest.is_file() {

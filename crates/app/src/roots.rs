@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use flowmcp_catalog::Problem;
 use flowmcp_schema::export_of;
 use flowmcp_sources::Files;
-use flowmcp_tool::{Code, Error, Result, files};
+use flowmcp_tool::files::{self, has_extension};
+use flowmcp_tool::{Code, Error, Result};
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -56,10 +57,6 @@ pub(crate) fn modules(folder: &Path) -> impl Iterator<Item = PathBuf> {
         .flatten()
         .filter(|entry| entry.file_type().is_file() && has_extension(entry.path(), &["mjs", "js"]))
         .map(walkdir::DirEntry::into_path)
-}
-
-pub(crate) fn has_extension(path: &Path, wanted: &[&str]) -> bool {
-    path.extension().is_some_and(|found| wanted.iter().any(|one| found.eq_ignore_ascii_case(one)))
 }
 
 pub(crate) fn stem(path: &Path) -> String {

@@ -129,8 +129,7 @@ impl ResponseCache {
     pub fn entries(&self) -> Vec<CacheEntry> {
         let files = WalkDir::new(&self.dir).sort_by_file_name().into_iter().flatten();
         let entry = |file: walkdir::DirEntry| {
-            let path = Some(file.path())
-                .filter(|path| path.extension().is_some_and(|extension| extension == "json"))?;
+            let path = Some(file.path()).filter(|path| files::has_extension(path, &["json"]))?;
             let Meta { fetched_at, expires_at, ttl, size, .. } =
                 read::<serde::de::IgnoredAny>(path)?.meta;
             let key = path.strip_prefix(&self.dir).ok()?.to_string_lossy().into_owned();

@@ -40,7 +40,7 @@ impl Document {
         };
         let file = fs::canonicalize(path).map_err(|cause| unreadable(cause.to_string()))?;
         // A link in a catalog must not turn a key file into a document.
-        if !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+        if !files::has_extension(&file, &["md"]) {
             return Err(unreadable("a markdown resource must be an .md file".to_owned()));
         }
         if !fs::metadata(&file).is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES) {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 
-use flowmcp_tool::{Code, Error, Result, ToolSpec};
+use flowmcp_tool::{Code, Error, Result, ToolSpec, files};
 use serde::Serialize;
 
 use crate::ir::Program;
@@ -13,6 +13,11 @@ use crate::ir::Program;
 pub trait Surroundings {
     /// A file's text, or `None` if there is no such file.
     fn read(&self, path: &Path) -> Result<Option<String>>;
+
+    /// The text of a file that must be there.
+    fn source(&self, path: &Path) -> Result<String> {
+        self.read(path)?.ok_or_else(|| files::missing(path))
+    }
 
     /// The sorted names of a folder's files, or none if there is no such folder.
     fn list(&self, folder: &Path) -> Vec<String>;

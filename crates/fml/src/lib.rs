@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use flowmcp_flow::ir::{Language, Program};
 use flowmcp_flow::{Compiled, Surroundings};
-use flowmcp_tool::{Code, Error, Result};
+use flowmcp_tool::{Code, Error, Result, files};
 
 use self::load::Unit;
 use self::lower::Declarations;
@@ -26,7 +26,7 @@ pub struct Script<'s> {
 }
 
 pub fn is_script(file: &Path) -> bool {
-    load::has_extension(file, "fml") || load::is_driver(file)
+    files::has_extension(file, &["fml"]) || load::is_driver(file)
 }
 
 impl<'s> Script<'s> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use flowmcp_flow::Surroundings;
+use flowmcp_tool::files::has_extension;
 use flowmcp_tool::{Code, Error, Result};
 
 use crate::source::{Rule, Source};
@@ -18,12 +19,8 @@ pub struct Unit {
     pub tree: File,
 }
 
-pub fn has_extension(file: &Path, wanted: &str) -> bool {
-    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
 pub fn is_driver(file: &Path) -> bool {
-    has_extension(file, "fmlscript")
+    has_extension(file, &["fmlscript"])
 }
 
 pub fn units(file: &Path, surroundings: &dyn Surroundings) -> Result<Vec<Unit>> {
@@ -58,15 +55,14 @@ pub fn units(file: &Path, surroundings: &dyn Surroundings) -> Result<Vec<Unit>> 
 }
 
 fn read(file: &Path, surroundings: &dyn Surroundings) -> Result<Unit> {
-    let missing = || Error::new(Code::File, format!("There is no file {}", file.display()));
-    let text = surroundings.read(file)?.ok_or_else(missing)?;
+    let text = surroundings.source(file)?;
     let source = Source::new(file.display().to_string(), text, is_driver(file));
     Ok(Unit { tree: parse(&source), source })
 }
 
 /// OpenFlexo keeps `Name.fml` in a folder of the same name.
 fn by_path(path: &Path, surroundings: &dyn Surroundings) -> Result<Unit> {
-    if !has_extension(path, "fml") {
+    if !has_extension(path, &["fml"]) {
         return Err(Error::new(Code::File, "only an .fml file can be loaded"));
     }
     let inner = path.join(path.file_name().unwrap_or_default());
@@ -83,7 +79,7 @@ fn by_uri(folder: &Path, uri: &str, surroundings: &dyn Surroundings) -> Result<U
             names.map(|name| folder.join(name)).collect::<Vec<_>>()
         };
         paths = paths.iter().flat_map(inside).collect();
-        let models = paths.iter().filter(|path| has_extension(path, "fml"));
+        let models = paths.iter().filter(|path| has_extension(path, &["fml"]));
         if let Some(unit) = models.flat_map(|path| read(path, surroundings)).find(has_uri) {
             return Ok(unit);
         }

@@ -206,9 +206,8 @@ impl Sheet<'_> {
 /// A page may be a link to any file, so only what is written for reading is sent.
 fn excerpt(path: &Path) -> String {
     let target = path.canonicalize().unwrap_or_default();
-    let kind = target.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_text = ["md", "txt", "mjs", "js"].iter().any(|it| kind == *it)
-        || kind == "json" && !path.is_symlink();
+    let is_text = files::has_extension(&target, &["md", "txt", "mjs", "js"])
+        || files::has_extension(&target, &["json"]) && !path.is_symlink();
     match files::read(path).ok().filter(|_| is_text) {
         Some(text) if text.len() > LONGEST_FILE => {
             format!("{}\n(cut off)", &text[..text.floor_char_boundary(LONGEST_FILE)])

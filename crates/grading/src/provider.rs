@@ -238,7 +238,7 @@ fn write_proof(island: &Island, folder: &Folder, index: &Value) -> Result<PathBu
         "blockers": index["blockers"],
         "monitoring": monitoring,
     });
-    files::rewrite(&path, pretty(&proof).as_bytes()).map(|()| path)
+    files::write_shared(&path, pretty(&proof).as_bytes()).map(|()| path)
 }
 
 /// Fails for a damaged or foreign file, since nothing else holds what others wrote there.

@@ -39,8 +39,11 @@ pub fn read_optional(path: &Path) -> Result<Option<String>> {
 }
 
 pub fn read(path: &Path) -> Result<String> {
-    read_optional(path)?
-        .ok_or_else(|| Error::new(Code::File, format!("There is no file {}", path.display())))
+    read_optional(path)?.ok_or_else(|| missing(path))
+}
+
+pub fn missing(path: &Path) -> Error {
+    Error::new(Code::File, format!("There is no file {}", path.display()))
 }
 
 /// Creates a folder and its missing parents for the owner alone.
@@ -66,14 +69,14 @@ pub fn lock(path: &Path) -> Result<fs::File> {
 
 /// Replaces a disposable file in one step. It is the owner's alone.
 pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes, |_| Ok(()))
+    replace(path, bytes, &tempfile::Builder::new(), |_| Ok(()))
 }
 
 /// Replaces one of the user's files in one step that survives a crash.
 /// It keeps its permissions, and a link to it stays a link.
 pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    replace(&target, bytes, |file| {
+    replace(&target, bytes, &tempfile::Builder::new(), |file| {
         if let Ok(old) = fs::metadata(&target) {
             file.set_permissions(old.permissions())?;
         }
@@ -81,16 +84,30 @@ pub fn rewrite(path: &Path, bytes: &[u8]) -> Result<()> {
     })
 }
 
+/// Like `rewrite`, but a new file and its folders get the usual permissions, as a project's should.
+pub fn write_shared(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path.exists() {
+        return rewrite(path, bytes);
+    }
+    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+    made.map_err(|cause| error("write", path, &cause))?;
+    let mut drafts = tempfile::Builder::new();
+    #[cfg(unix)]
+    drafts.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    replace(path, bytes, &drafts, |_| Ok(()))
+}
+
 fn replace(
     path: &Path,
     bytes: &[u8],
+    drafts: &tempfile::Builder,
     finish: impl FnOnce(&fs::File) -> io::Result<()>,
 ) -> Result<()> {
     let write = || -> io::Result<()> {
         let path = std::path::absolute(path)?;
         let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
         create_private_dir(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        let mut draft = drafts.tempfile_in(folder)?;
         draft.write_all(bytes)?;
         finish(draft.as_file())?;
         draft.persist(path)?;

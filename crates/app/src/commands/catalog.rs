@@ -72,7 +72,7 @@ pub fn generate(app: &App) -> Result<Overview> {
         rows.concat()
     );
     let path = app.home.cwd.join(".claude/rules/flowmcp-catalog.md");
-    files::rewrite(&path, content.as_bytes())?;
+    files::write_shared(&path, content.as_bytes())?;
     let token_estimate = content.len().div_ceil(4);
     Ok(Overview { path, categories: rows.len(), total_tools: tools.len(), token_estimate, content })
 }

@@ -38,20 +38,14 @@ pub(super) fn compile_in(
         return flowmcp_fml::Script::read(file, surroundings)?.compile(None);
     }
     if is_graph(file) {
-        let compiled = graph::inspect(file, &source(surroundings, file)?, options, surroundings);
-        return Ok(compiled.0);
+        return Ok(graph::inspect(file, &surroundings.source(file)?, options, surroundings).0);
     }
     Err(Error::new(Code::FlowInvalid, format!("{} is not a flow file", file.display()))
         .fix("A flow's name ends in .rocketflow, .fml, .fmlscript or .stages.json."))
 }
 
 pub(crate) fn is_graph(file: &Path) -> bool {
-    file.extension().is_some_and(|it| it.eq_ignore_ascii_case(graph::EXTENSION))
-}
-
-pub(crate) fn source(surroundings: &dyn Surroundings, file: &Path) -> Result<String> {
-    let missing = || Error::new(Code::File, format!("There is no file {}", file.display()));
-    surroundings.read(file)?.ok_or_else(missing)
+    files::has_extension(file, &[graph::EXTENSION])
 }
 
 /// Refuses a file that is too large before reading it.

@@ -20,7 +20,7 @@ use flowmcp_tool::{Arguments, CallContext, Code, Error, Result, ToolCaller, Tool
 use serde_json::Value;
 
 pub use self::compile::{CompileOptions, compile};
-pub(crate) use self::compile::{is_graph, read_limited, source};
+pub(crate) use self::compile::{is_graph, read_limited};
 pub(crate) use self::engine::{Engine, STACK_BYTES};
 use self::events::Events;
 pub(crate) use self::runnable::{runnable, runnable_in};

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use flowmcp_flow::Surroundings;
 use flowmcp_flow::ir::{Program, Role};
 use flowmcp_runs::{NewRun, Terms};
-use flowmcp_tool::{Arguments, Result, ToolSpec, Watch};
+use flowmcp_tool::{Arguments, Result, ToolSpec, Watch, files};
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
@@ -54,10 +54,9 @@ impl Shelf {
             for entry in
                 walk.into_iter().filter_entry(|entry| is_shown(entry.file_name())).flatten()
             {
-                let extension = entry.path().extension().unwrap_or_default();
                 if entry.file_type().is_dir() {
                     watch.add(entry.path());
-                } else if EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+                } else if files::has_extension(entry.path(), &EXTENSIONS) {
                     found.push(entry.into_path());
                 }
             }

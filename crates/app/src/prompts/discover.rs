@@ -13,7 +13,7 @@ use super::{Argument, Prefill, Prompt, PromptKind, Prompts};
 use crate::App;
 use crate::facts::{SchemaFacts, mains};
 use crate::project::Project;
-use crate::roots::{Root, has_extension, is_in, modules, read_export, stem};
+use crate::roots::{Root, is_in, modules, read_export, stem};
 use crate::selections::{self, Selection, members};
 
 const KINDS: [(PromptKind, &str); 2] =
@@ -78,7 +78,7 @@ fn add_groups(app: &App, all: &mut Prompts) -> Result<()> {
 /// A project's config may come with a clone, so it cannot point a prompt at a file of keys.
 pub(crate) fn read_markdown(path: &Path) -> Result<String> {
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if !has_extension(&target, &["md"]) {
+    if !files::has_extension(&target, &["md"]) {
         let message = format!("{} is not a Markdown file", path.display());
         return Err(Error::new(Code::PromptInvalid, message));
     }

@@ -10,7 +10,7 @@ mod settings;
 
 use std::path::{Path, PathBuf};
 
-use flowmcp_tool::{Code, Error, Result, nearest};
+use flowmcp_tool::{Code, Error, Result, files, nearest};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
@@ -158,7 +158,7 @@ impl Root {
             }
             (Some(id), None) => Some(self.project(Some(id))?),
             // What a command printed is in the run folders, under other endings.
-            (None, Some(path)) if path.extension().is_none_or(|ending| ending != "json") => {
+            (None, Some(path)) if !files::has_extension(path, &["json"]) => {
                 let message = format!("configPath {} is not a .json file", path.display());
                 return Err(Error::new(Code::Project, message));
             }

@@ -71,8 +71,7 @@ struct Checked<'a> {
 }
 
 pub fn compile(file: &Path, options: &Options, surroundings: &dyn Surroundings) -> Compiled {
-    let missing = || flowmcp_tool::Error::new(flowmcp_tool::Code::File, "there is no such file");
-    match surroundings.read(file).and_then(|text| text.ok_or_else(missing)) {
+    match surroundings.source(file) {
         Ok(text) => inspect(file, &text, options, surroundings).0,
         Err(error) => {
             let mut findings = Findings::new(file.display().to_string(), "");

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use flowmcp_tool::{Arguments, Error, Result, ToolSpec, nearest};
+use flowmcp_tool::{Arguments, Error, Result, ToolSpec, files, nearest};
 
 use super::describe::NodeKind;
 use super::parse::{Document, Node, Stripped, parse};
@@ -135,8 +135,7 @@ impl Loader<'_> {
     }
 
     fn subflow(&mut self, caller: usize, name: &str) -> Result<Option<usize>> {
-        let has_extension =
-            Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION));
+        let has_extension = files::has_extension(Path::new(name), &[EXTENSION]);
         let name = if has_extension { name.to_owned() } else { format!("{name}.{EXTENSION}") };
         let beside = self.loaded.project.files[caller].path.parent().unwrap_or(Path::new(""));
         let folders: Vec<_> =

@@ -157,23 +157,13 @@ impl Plan<'_> {
             fs::remove_file(&path).map_err(|cause| files::error("remove", &path, &cause))?;
         }
         for (path, text) in self.writes {
-            save(&self.folder.join(&path), &text)?;
+            files::write_shared(&self.folder.join(&path), text.as_bytes())?;
             self.report.written.push(path);
         }
         let (path, text) = (self.folder.join(manifest::NAME), self.manifest.text());
         if files::read_optional(&path)?.as_ref() != Some(&text) {
-            save(&path, &text)?;
+            files::write_shared(&path, text.as_bytes())?;
         }
         Ok(self.report)
     }
-}
-
-/// A new file gets the usual permissions, since a project is for sharing.
-fn save(path: &Path, text: &str) -> Result<()> {
-    if path.exists() {
-        return files::rewrite(path, text.as_bytes());
-    }
-    let created =
-        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
-    created.map_err(|cause| files::error("write", path, &cause))
 }

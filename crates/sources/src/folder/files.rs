@@ -124,9 +124,7 @@ fn is_skipped(entry: &DirEntry) -> bool {
 }
 
 fn is_script(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| {
-        extension.eq_ignore_ascii_case("mjs") || extension.eq_ignore_ascii_case("js")
-    })
+    files::has_extension(path, &["mjs", "js"])
 }
 
 fn relative(path: &Path, root: &Path) -> String {

@@ -48,7 +48,7 @@ pub fn check(app: &App, file: &Path, options: &CompileOptions) -> Result<Checked
 
 pub fn debug(app: &App, file: &Path, options: &CompileOptions) -> Result<Stages> {
     let (Compiled { program, diagnostics }, graphs) = match flows::is_graph(file) {
-        true => graph::inspect(file, &flows::source(app, file)?, options, app),
+        true => graph::inspect(file, &app.source(file)?, options, app),
         false => (flows::compile(app, file, options)?, Vec::new()),
     };
     let (project, for_java) = java::generate(app, file, options, &Package::default())?;

@@ -68,7 +68,7 @@ impl<'a> Draft<'a> {
         let globals = self.globals(home);
         let Compiled { program, diagnostics } = match self.kind {
             Kind::Graph => {
-                let text = flows::source(self, &self.path)?;
+                let text = self.source(&self.path)?;
                 let (compiled, outlines) = graph::inspect(&self.path, &text, &options, self);
                 checked.handles = outlines.first().map(|it| ports(&it.nodes)).unwrap_or_default();
                 compiled

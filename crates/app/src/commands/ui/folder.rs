@@ -61,9 +61,8 @@ pub struct Saved {
 
 impl Kind {
     pub fn of(path: &Path) -> Option<Self> {
-        let has = |extension| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
-        let is_in =
-            |folder: &Path| has("json") && path.parent().is_some_and(|it| it.ends_with(folder));
+        let is_json = files::has_extension(path, &["json"]);
+        let is_in = |folder: &Path| is_json && path.parent().is_some_and(|it| it.ends_with(folder));
         let Folders { agents, tools } = Folders::within(Path::new(""));
         let kinds = [
             (Self::Graph, is_graph(path)),
@@ -110,8 +109,7 @@ impl Folder {
 
     pub fn read(&self, name: &str) -> Result<Contents> {
         let (path, kind) = self.file(name)?;
-        let missing = || Error::new(Code::File, format!("There is no file {name}"));
-        let text = read_limited(&path)?.ok_or_else(missing)?;
+        let text = read_limited(&path)?.ok_or_else(|| files::missing(Path::new(name)))?;
         Ok(Contents { kind, version: digest([&text]), text })
     }
 
@@ -135,7 +133,7 @@ impl Folder {
         let mut start = [0; MARK.len()];
         fs::File::open(&path).and_then(|mut old| old.read_exact(&mut start)).ok();
         let mark = if start == MARK.as_bytes() { MARK } else { "" };
-        files::rewrite(&path, format!("{mark}{text}").as_bytes())?;
+        files::write_shared(&path, format!("{mark}{text}").as_bytes())?;
         Ok(Saved { version: digest([text]) })
     }
 

@@ -64,7 +64,7 @@ impl Place {
 
     /// The error quotes no line, since that may hold a key.
     fn parse(&self, mut text: String) -> Result<Value, String> {
-        if self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        if files::has_extension(&self.path, &["toml"]) {
             return toml::from_str(&text).map_err(|cause: toml::de::Error| {
                 let before = text.bytes().take(cause.span().unwrap_or_default().start);
                 let line = 1 + before.filter(|byte| *byte == b'\n').count();
