@@ -1,4 +1,4 @@
-// Times the editor inside Chromium, and prints a table. Arguments: how many nodes, and how many events.
+// Times the editor inside Chromium, and prints the rows of a table. Arguments: how many nodes, and how many events.
 
 import { flow, openStage } from './stage.mjs'
 
@@ -13,7 +13,7 @@ const { page } = stage
 const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor((times.length - 1) * share)]?.toFixed(0)
 
 /** @param {string} title @param {number[]} times */
-const report = (title, times) => console.log(`| ${title} | ${quantile(times, 0.5)} | ${quantile(times, 0.95)} |`)
+const report = (title, times) => console.log(`${title} | ${quantile(times, 0.5)} | ${quantile(times, 0.95)}`)
 
 /**
  * From the start of a fresh page load to the frame after the one that shows the element.
@@ -107,7 +107,7 @@ try {
       ],
     ),
   )
-  console.log('| In the browser, in ms | Median | 95th percentile |\n|---|--:|--:|')
+  console.log('In the browser, in ms | Median | 95th percentile')
   const openings = []
   while (openings.length < OPENINGS) openings.push(await opening('file=large.rocketflow', '.react-flow__edge'))
   report(`Load the page with a flow of ${nodes} nodes`, openings)

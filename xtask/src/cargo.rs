@@ -1,5 +1,6 @@
 //! Builds that tasks need.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -20,11 +21,47 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
 }
 
-pub fn build(arguments: &[&str]) -> Result<Built> {
-    let output = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
-        .args(["build", "--message-format=json-render-diagnostics"])
-        .args(arguments)
-        .current_dir(workspace())
+/// Every build names the same packages and features, so that no dependency is compiled twice.
+const EVERYTHING: [&str; 3] = ["--workspace", "--features", "temporal"];
+
+pub fn command() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    // `cargo run` sets these for us. ring's build script watches them, and would start afresh.
+    let is_ours =
+        |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_ours)) {
+        cargo.env_remove(name);
+    }
+    cargo.current_dir(workspace());
+    cargo
+}
+
+pub fn build(targets: &[&str]) -> Result<Built> {
+    build_with(command(), targets)
+}
+
+/// Builds as packages do: optimised, with the editor and Temporal.
+pub fn build_release(targets: &[&str]) -> Result<Built> {
+    let mut cargo = command();
+    cargo.env("FLOWMCP_EDITOR", "embed");
+    build_with(cargo, &[&["--release"], targets].concat())
+}
+
+/// The given executable, or else a release build.
+pub fn flowmcp(given: Option<&Path>) -> Result<PathBuf> {
+    match given {
+        Some(path) => {
+            path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
+        }
+        None => build_release(&["--bin", "flowmcp"])?.executable("flowmcp"),
+    }
+}
+
+fn build_with(mut cargo: Command, options: &[&str]) -> Result<Built> {
+    let output = cargo
+        .args(["build", "--locked", "--message-format=json-render-diagnostics"])
+        .args(EVERYTHING)
+        .args(options)
         .stderr(Stdio::inherit())
         .output()
         .context("cannot start cargo")?;
@@ -35,9 +72,4 @@ pub fn build(arguments: &[&str]) -> Result<Built> {
         .filter_map(|message| message["executable"].as_str().map(PathBuf::from))
         .collect();
     Ok(Built(executables))
-}
-
-/// Builds `flowmcp` with the release profile and returns its path.
-pub fn build_release() -> Result<PathBuf> {
-    build(&["--release", "--package", "flowmcp"])?.executable("flowmcp")
 }

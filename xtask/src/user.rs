@@ -14,13 +14,18 @@ use crate::process::{Listening, output};
 
 pub struct User<'a> {
     flowmcp: &'a Path,
-    path: &'a OsString,
+    path: OsString,
     home: TempDir,
 }
 
 impl<'a> User<'a> {
-    pub fn new(flowmcp: &'a Path, peers: &'a Peers) -> Result<Self> {
-        Ok(Self { flowmcp, path: &peers.path, home: TempDir::with_prefix("flowmcp-user-")? })
+    pub fn new(flowmcp: &'a Path, peers: &Peers) -> Result<Self> {
+        Ok(Self { path: peers.path.clone(), ..Self::without_peers(flowmcp)? })
+    }
+
+    pub fn without_peers(flowmcp: &'a Path) -> Result<Self> {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        Ok(Self { flowmcp, path, home: TempDir::with_prefix("flowmcp-user-")? })
     }
 
     pub fn home(&self) -> &Path {
@@ -29,7 +34,11 @@ impl<'a> User<'a> {
 
     /// Gives a command this user's folder, and an environment of nothing but `HOME` and `PATH`.
     pub fn enter<'c>(&self, command: &'c mut Command) -> &'c mut Command {
-        command.env_clear().env("HOME", self.home()).env("PATH", self.path).current_dir(self.home())
+        command
+            .env_clear()
+            .env("HOME", self.home())
+            .env("PATH", &self.path)
+            .current_dir(self.home())
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {

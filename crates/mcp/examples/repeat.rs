@@ -1,4 +1,4 @@
-//! Calls one tool again and again: `repeat COMMAND TOOL COUNT`. `cargo xtask bench-fml` compares a script with this.
+//! Calls one tool again and again: `repeat COMMAND TOOL COUNT`. `cargo xtask bench fml` compares a script with this.
 
 #![expect(clippy::print_stdout, reason = "it is a program")]
 

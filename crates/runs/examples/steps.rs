@@ -1,5 +1,5 @@
 //! The engine as a library: `steps FOLDER COUNT write|read` journals that many effects that do
-//! nothing. `cargo xtask bench-flow` times it.
+//! nothing. `cargo xtask bench flow` times it.
 
 use std::error::Error;
 use std::sync::Arc;

@@ -1,54 +1,39 @@
-//! `cargo xtask bench-grading`: the pretest beside one request at a time, and `finalize` on a large island.
+//! The grading pretest beside one request at a time, and `finalize` on a large island.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use clap::value_parser;
 use mock_servers::{Mock, Reply};
 use serde_json::{Value, json};
 
 use super::contender::Contender;
 use super::scenario::{Expected, Scenario};
-use super::{PUBLIC_SCHEMAS, SETTLING_TIME, catalog, report};
+use super::{Bench, PUBLIC_SCHEMAS, SETTLING_TIME, catalog, report};
 
 const LATENCY: Duration = Duration::from_millis(50);
 const PUBLIC_TOOLS: usize = 1572;
 const TESTS: usize = 3;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Measure this executable instead of building the release binary
-    #[arg(long, value_name = "PATH")]
-    bin: Option<PathBuf>,
-    /// Schemas on the island that is finalized
-    #[arg(long, value_name = "N", default_value_t = PUBLIC_SCHEMAS)]
-    schemas: usize,
-    /// Measured runs of each command
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(1..))]
-    runs: u16,
-}
-
-pub fn run(args: &Args) -> Result<()> {
-    let bin = args.bin.clone().map_or_else(crate::cargo::build_release, Ok)?;
+pub fn run(bench: &Bench) -> Result<String> {
+    let runs = bench.runs(3);
     let scratch = tempfile::TempDir::with_prefix("flowmcp-bench-")?;
     let (folder, home) = (scratch.path().join("catalog"), scratch.path().join("home"));
     let slow = Mock::new(|_| {
         std::thread::sleep(LATENCY);
         Reply::json(json!({ "ok": true }))
     });
-    let large_tools = args.schemas * PUBLIC_TOOLS / PUBLIC_SCHEMAS;
     write_provider(&folder, "slow", &slow.url, 10, 20)?;
-    write_provider(&folder, "large", &Mock::ok().url, args.schemas, large_tools)?;
+    write_provider(&folder, "large", &Mock::ok().url, PUBLIC_SCHEMAS, PUBLIC_TOOLS)?;
     std::thread::sleep(SETTLING_TIME);
-    let flowmcp = Contender::new(&bin, home.clone(), &folder)?;
+    let flowmcp = Contender::new(&bench.flowmcp, home.clone(), &folder)?;
     let time = |words: &[&str], expected: &str| {
         let words = [&["grading"], words].concat();
         let scenario = Scenario::new("", &words, Expected::Text(expected.to_owned()));
-        flowmcp.measure(&scenario).map(|sample| sample.wall_time.as_secs_f64() * 1000.0)
+        flowmcp.measure(&scenario).map(|sample| sample.milliseconds())
     };
     let median = |words: &[&str], expected: &str| -> Result<f64> {
-        let times = (0..args.runs).map(|_| time(words, expected)).collect::<Result<Vec<_>>>()?;
+        let times = (0..runs).map(|_| time(words, expected)).collect::<Result<Vec<_>>>()?;
         Ok(report::median(times.into_iter()))
     };
 
@@ -66,21 +51,21 @@ pub fn run(args: &Args) -> Result<()> {
     let ours = median(&["det", "slow", "--force"], passed)?;
     let one_by_one = median(&["det", "slow", "--force", "--concurrency", "1"], passed)?;
     let requests = 20 * TESTS;
-    ensure!(slow.count() == 2 * requests * usize::from(args.runs), "some tests were not called");
+    ensure!(slow.count() == 2 * requests * usize::from(runs), "some tests were not called");
 
-    println!("| Command | Time | One request at a time | Ratio |\n|---|---:|---:|---:|");
-    println!(
-        "| `grading deterministic`: 10 schemas, {requests} tests, one host that takes {LATENCY:?} \
-         | {ours:.0} ms | {one_by_one:.0} ms | {:.1}× |",
-        one_by_one / ours
-    );
-    println!(
-        "| `grading finalize`: {} schemas and {large_tools} tools in one namespace, all graded \
-         | {finalize:.0} ms | | |",
-        args.schemas
-    );
-    println!("\nMedians of {} runs on {}.", args.runs, report::machine());
-    Ok(())
+    let table = report::table(&[
+        "Command | Time (ms) | One request at a time (ms) | Times faster".to_owned(),
+        format!(
+            "`grading deterministic`: 10 schemas, {requests} tests, one host that takes {LATENCY:?} \
+             | {ours:.0} | {one_by_one:.0} | {:.1}",
+            one_by_one / ours
+        ),
+        format!(
+            "`grading finalize`: {PUBLIC_SCHEMAS} schemas and {PUBLIC_TOOLS} tools in one namespace, \
+             all graded | {finalize:.0} | |"
+        ),
+    ]);
+    Ok(format!("{table}\nMedians of {runs} runs.\n"))
 }
 
 /// The tools are dealt out among the schemas.

@@ -12,6 +12,9 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::user::User;
 
 const MAXRSS_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
 
@@ -29,6 +32,26 @@ pub struct Sample {
     pub succeeded: bool,
 }
 
+impl Sample {
+    pub fn milliseconds(&self) -> f64 {
+        self.wall_time.as_secs_f64() * 1000.0
+    }
+
+    pub fn mebibytes(&self) -> f64 {
+        self.peak_bytes as f64 / f64::from(1 << 20)
+    }
+}
+
+/// Runs a command that must succeed, and also gives its JSON, or null if it prints none.
+pub fn measure_as(user: &User, program: &Path, arguments: &[&str]) -> Result<(Sample, Value)> {
+    let (sample, output) = measure(program, |command| {
+        user.enter(command).args(arguments);
+    })?;
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    ensure!(sample.succeeded, "{} failed:\n{stdout:.800}{stderr:.800}", program.display());
+    Ok((sample, serde_json::from_str(&stdout).unwrap_or_default()))
+}
+
 /// Runs `program` with the arguments, folder and environment that `configure` sets.
 pub fn measure(program: &Path, configure: impl FnOnce(&mut Command)) -> Result<(Sample, Output)> {
     let sample_file = tempfile::NamedTempFile::new()?;
@@ -39,9 +62,9 @@ pub fn measure(program: &Path, configure: impl FnOnce(&mut Command)) -> Result<(
     Ok((serde_json::from_slice(&fs::read(&sample_file)?)?, output))
 }
 
-/// The peak memory reported for a program that does nothing: no sample can be lower.
-pub fn memory_floor() -> Result<u64> {
-    Ok(measure(Path::new("true"), |_| ())?.0.peak_bytes)
+/// A program that does nothing: no sample can be lower.
+pub fn floor() -> Result<Sample> {
+    Ok(measure(Path::new("true"), |_| ())?.0)
 }
 
 /// The launcher's side of [`measure`].

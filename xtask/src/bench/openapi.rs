@@ -1,11 +1,10 @@
-//! `cargo xtask bench-openapi`: importing GitHub's description beside FastMCP, and using it beside a catalog.
+//! Importing GitHub's OpenAPI description beside FastMCP, and using it beside a catalog.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use clap::value_parser;
 use serde_json::Value;
 
 use super::contender::Contender;
@@ -13,7 +12,7 @@ use super::launcher::{self, Sample};
 use super::mock::Mock;
 use super::report::{self, Row};
 use super::scenario::{Expected, FEW_ROWS, Scenario};
-use super::{PUBLIC_SCHEMAS, SETTLING_TIME, catalog, generate, mock};
+use super::{Bench, SETTLING_TIME, catalog, mock};
 use crate::peers::Peers;
 use crate::process::output;
 
@@ -21,47 +20,19 @@ const PACKAGE: &str = "@octokit/openapi@24.0.0";
 const IN_PACKAGE: &str = "package/generated/api.github.com.json";
 const ISSUES: &str = r#"{"owner":"o","repo":"r","state":"open","per_page":5}"#;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Measure this executable instead of building the release binary
-    #[arg(long, value_name = "PATH")]
-    bin: Option<PathBuf>,
-    /// GitHub's description as JSON, instead of the one from npm
-    #[arg(long, value_name = "FILE")]
-    document: Option<PathBuf>,
-    /// A Python that has FastMCP, instead of installing one
-    #[arg(long, value_name = "PATH")]
-    python: Option<PathBuf>,
-    /// Compare with a copy of this catalog, the folder that holds providers/, instead of a generated one
-    #[arg(long, value_name = "DIR")]
-    catalog: Option<PathBuf>,
-    /// Shared lists to copy into the catalog as _lists/
-    #[arg(long, value_name = "DIR", requires = "catalog")]
-    lists: Option<PathBuf>,
-    /// Measured imports by each program; `search` and `call` run ten times as often
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(1..1000))]
-    runs: u16,
-}
-
-pub fn run(args: &Args) -> Result<()> {
-    let bin = args.bin.clone().map_or_else(crate::cargo::build_release, Ok)?;
-    let python = args
-        .python
-        .clone()
-        .map_or_else(|| Peers::install()?.python_with("fastmcp", "fastmcp.txt"), Ok)?;
-    let document = args.document.clone().map_or_else(download, Ok)?.canonicalize()?;
+pub fn run(bench: &Bench) -> Result<String> {
+    let (bin, runs) = (&bench.flowmcp, bench.runs(3));
+    let python = Peers::install()?.python_with("fastmcp", "fastmcp.txt")?;
+    let document = download()?;
     let (mock, scratch) = (Mock::start()?, tempfile::TempDir::with_prefix("flowmcp-bench-")?);
     let (folder, empty) = (scratch.path().join("catalog"), scratch.path().join("empty"));
-    match &args.catalog {
-        Some(source) => catalog::import(source, args.lists.as_deref(), &folder)?,
-        None => generate::catalog(&folder, PUBLIC_SCHEMAS, 1)?,
-    }
+    bench.write_catalog(&folder)?;
     for folder in [&folder, &empty] {
         catalog::write_schema(folder, "mock/rows.mjs", &mock.schema())?;
     }
     std::thread::sleep(SETTLING_TIME);
-    let with_github = Contender::new(&bin, scratch.path().join("github-home"), &empty)?;
-    let with_catalog = Contender::new(&bin, scratch.path().join("catalog-home"), &folder)?;
+    let with_github = Contender::new(bin, scratch.path().join("github-home"), &empty)?;
+    let with_catalog = Contender::new(bin, scratch.path().join("catalog-home"), &folder)?;
 
     let (path, url) = (document.to_string_lossy(), mock.rows_url(FEW_ROWS));
     let words = ["openapi", "add", &path, "--namespace", "github", "--base-url", &url];
@@ -69,7 +40,7 @@ pub fn run(args: &Args) -> Result<()> {
     add.without_cache = true;
     let (mut ours, mut loads, mut processes, mut peer_tools) =
         (Vec::new(), Vec::new(), Vec::new(), 0);
-    for _ in 0..args.runs {
+    for _ in 0..runs {
         eprintln!("Measuring the imports");
         ours.push(with_github.measure(&add)?);
         let (process, load);
@@ -96,16 +67,14 @@ pub fn run(args: &Args) -> Result<()> {
     let mut uses = Vec::new();
     for [on_github, on_catalog] in &pairs {
         let both = |_| Ok((with_github.measure(on_github)?, with_catalog.measure(on_catalog)?));
-        let (first, second) =
-            (0..args.runs * 10).map(both).collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        let (first, second) = (0..runs * 10).map(both).collect::<Result<(Vec<_>, Vec<_>)>>()?;
         uses.push(Row::new(&on_github.title, tools, &[first, second]));
     }
 
-    println!("{}", report::table(&imports));
-    println!("Afterwards; the peer is the same binary on a catalog of {catalog_tools} tools.\n");
-    println!("{}", report::table(&uses));
-    print!("{}", report::conditions(args.runs, launcher::memory_floor()?));
-    Ok(())
+    let [imports, uses] = [&imports[..], &uses].map(report::comparison);
+    let peer =
+        format!("Afterwards; the peer is the same binary on a catalog of {catalog_tools} tools.");
+    Ok(format!("{imports}\n{peer}\n\n{uses}\n{}", report::conditions(runs)?))
 }
 
 /// The whole process, the same with the time of the load alone, and the number of tools.

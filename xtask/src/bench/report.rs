@@ -1,8 +1,10 @@
 //! The results as Markdown.
 
-use super::launcher::Sample;
+use std::time::Instant;
 
-const MEBIBYTE: f64 = 1024.0 * 1024.0;
+use anyhow::Result;
+
+use super::launcher::{self, Sample};
 
 pub struct Row {
     title: String,
@@ -19,8 +21,8 @@ struct Medians {
 impl Row {
     pub fn new(title: &str, tools: usize, samples_by_program: &[Vec<Sample>]) -> Self {
         let medians = samples_by_program.iter().map(|samples| Medians {
-            milliseconds: median(samples.iter().map(|run| run.wall_time.as_secs_f64() * 1000.0)),
-            mebibytes: median(samples.iter().map(|run| run.peak_bytes as f64 / MEBIBYTE)),
+            milliseconds: median(samples.iter().map(Sample::milliseconds)),
+            mebibytes: median(samples.iter().map(Sample::mebibytes)),
         });
         Self { title: title.to_owned(), tools, medians: medians.collect() }
     }
@@ -43,16 +45,18 @@ impl Row {
     }
 }
 
-pub fn table(rows: &[Row]) -> String {
-    let Some(first) = rows.first() else { return String::new() };
-    let headings: Vec<_> = first.cells().into_iter().map(|(heading, _)| heading).collect();
-    let mut table =
-        format!("| {} |\n|---|{}\n", headings.join(" | "), "--:|".repeat(headings.len() - 1));
-    for row in rows {
-        let cells: Vec<_> = row.cells().into_iter().map(|(_, cell)| cell).collect();
-        table += &format!("| {} |\n", cells.join(" | "));
-    }
-    table
+/// A Markdown table, whose first row is its headings. Cells are separated by ` | `.
+pub fn table(rows: &[String]) -> String {
+    let figures = rows[0].matches('|').count();
+    let rest: String = rows[1..].iter().map(|row| format!("| {row} |\n")).collect();
+    format!("| {} |\n|---|{}\n{rest}", rows[0], "--:|".repeat(figures))
+}
+
+pub fn comparison(rows: &[Row]) -> String {
+    let (headings, cells): (Vec<Vec<_>>, Vec<Vec<_>>) =
+        rows.iter().map(|row| row.cells().into_iter().unzip()).unzip();
+    let cells = cells.iter().map(|cells| cells.join(" | "));
+    table(&Vec::from_iter(std::iter::once(headings[0].join(" | ")).chain(cells)))
 }
 
 pub fn machine() -> String {
@@ -61,13 +65,16 @@ pub fn machine() -> String {
     format!("{os} {arch} with {cores} cores")
 }
 
-pub fn conditions(runs: u16, memory_floor: u64) -> String {
-    let machine = machine();
-    let floor = memory_floor as f64 / MEBIBYTE;
-    format!(
-        "Medians of {runs} runs on {machine}. \
-         A program that does nothing measures {floor:.1} MiB.\n"
-    )
+pub fn conditions(runs: u16) -> Result<String> {
+    let floor = launcher::floor()?.mebibytes();
+    Ok(format!("Medians of {runs} runs. A program that does nothing measures {floor:.1} MiB.\n"))
+}
+
+/// The milliseconds that `work` takes, and its result.
+pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(f64, T)> {
+    let start = Instant::now();
+    let result = work()?;
+    Ok((start.elapsed().as_secs_f64() * 1000.0, result))
 }
 
 pub fn median(values: impl Iterator<Item = f64>) -> f64 {
@@ -91,7 +98,7 @@ mod tests {
         };
         let ours = vec![sample(90, 8), sample(4, 8), sample(5, 9)];
         let peer = vec![sample(400, 80), sample(600, 80)];
-        let table = table(&[Row::new("search", 7, &[ours, peer])]);
+        let table = comparison(&[Row::new("search", 7, &[ours, peer])]);
         assert!(table.ends_with("| search | 7 | 5.0 | 500.0 | 100.0 | 8.0 | 80.0 | 10.0 |\n"));
     }
 }

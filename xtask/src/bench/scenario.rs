@@ -7,7 +7,8 @@ use clap::ValueEnum;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::{Args, mock};
+use super::commands::Options;
+use super::mock;
 
 const KEYWORD: &str = "price";
 pub const FEW_ROWS: usize = 5;
@@ -63,7 +64,7 @@ pub struct Answer {
     content: Option<IgnoredAny>,
 }
 
-pub fn select(args: &Args) -> Result<Vec<Scenario>> {
+pub fn select(args: &Options) -> Result<Vec<Scenario>> {
     ensure!(args.call.len() == args.call_args.len(), "give one --call-args for each --call");
     ensure!(
         args.proxy.is_some() || !args.only.contains(&Kind::CallProxy),
@@ -93,7 +94,7 @@ pub fn select(args: &Args) -> Result<Vec<Scenario>> {
     Ok(scenarios)
 }
 
-fn proxied_calls(args: &Args) -> Result<Vec<Scenario>> {
+fn proxied_calls(args: &Options) -> Result<Vec<Scenario>> {
     let (Some(proxy), Some(ca_file)) = (&args.proxy, &args.ca_file) else { return Ok(Vec::new()) };
     let ca_file =
         ca_file.canonicalize().with_context(|| format!("cannot find {}", ca_file.display()))?;

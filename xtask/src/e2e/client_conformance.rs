@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use super::{Stage, conformance, isolated};
+use super::{Stage, conformance};
+use crate::isolated;
 
 pub fn run(stage: &Stage) -> Result<String> {
-    isolated::run(stage, "client-conformance", || {
+    isolated::run("client-conformance", || {
         // The suite gives the command to a shell.
         let driver = format!("'{}'", stage.built.executable("conformance_client")?.display());
         conformance::score(stage, "client", &["--command", &driver])

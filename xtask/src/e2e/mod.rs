@@ -6,26 +6,22 @@ mod conformance;
 mod editor;
 mod fastapi;
 mod fml;
-mod isolated;
 mod java;
 mod sdk_clients;
 mod server_conformance;
 mod upstreams;
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use anyhow::{Result, ensure};
-use clap::builder::PossibleValuesParser;
+use anyhow::Result;
 
 use crate::cargo::{self, Built};
 use crate::peers::Peers;
+use crate::suites::{self, Suite};
 use crate::user::User;
 
-/// Returns one line that says what passed.
-type Suite = fn(&Stage) -> Result<String>;
-
-const SUITES: &[(&str, Suite)] = &[
+/// Each returns one line that says what passed.
+const SUITES: &[Suite<Stage>] = &[
     ("server-conformance", server_conformance::run),
     ("typescript-client", sdk_clients::typescript),
     ("python-client", sdk_clients::python),
@@ -43,8 +39,11 @@ const SUITES: &[(&str, Suite)] = &[
 #[derive(clap::Args)]
 pub struct Args {
     /// Run only these suites
-    #[arg(value_parser = PossibleValuesParser::new(SUITES.iter().map(|(name, _)| name)))]
+    #[arg(value_parser = suites::names(SUITES))]
     suites: Vec<String>,
+    /// Test this executable instead of the debug build
+    #[arg(long, value_name = "PATH")]
+    binary: Option<PathBuf>,
 }
 
 /// What every suite works with.
@@ -70,22 +69,13 @@ impl Stage {
 
 pub fn run(args: &Args) -> Result<()> {
     // With the examples, dependencies get the features that `cargo test` has already built.
-    let built = cargo::build(&["--workspace", "--bins", "--examples"])?;
-    let stage = Stage { flowmcp: built.executable("flowmcp")?, built, peers: Peers::install()? };
-    let mut failed = Vec::new();
-    for (name, suite) in SUITES {
-        if !args.suites.is_empty() && !args.suites.iter().any(|chosen| chosen == name) {
-            continue;
-        }
-        let start = Instant::now();
-        match suite(&stage) {
-            Ok(passed) => println!("ok      {name}: {passed} ({:.0?})", start.elapsed()),
-            Err(error) => {
-                println!("FAILED  {name}: {error:#}");
-                failed.push(*name);
-            }
-        }
-    }
-    ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
-    Ok(())
+    let built = cargo::build(&["--bins", "--examples"])?;
+    let flowmcp = match &args.binary {
+        Some(binary) => cargo::flowmcp(Some(binary))?,
+        None => built.executable("flowmcp")?,
+    };
+    let stage = Stage { flowmcp, built, peers: Peers::install()? };
+    suites::run(SUITES, &args.suites, &stage, |name, passed, time| {
+        println!("ok      {name}: {passed} ({time:.0?})");
+    })
 }

@@ -6,7 +6,8 @@ use std::process::Stdio;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::{Stage, isolated};
+use super::Stage;
+use crate::isolated;
 use crate::process::{Listening, output};
 use crate::user::User;
 
@@ -34,7 +35,7 @@ pub fn filesystem(stage: &Stage) -> Result<String> {
 }
 
 pub fn everything(stage: &Stage) -> Result<String> {
-    isolated::run(stage, "everything-server", || {
+    isolated::run("everything-server", || {
         let user = stage.user()?;
         let folder = stage.peers.folder.to_string_lossy();
         let npx = ["npx", "--offline", "--prefix", &folder, "mcp-server-everything"];

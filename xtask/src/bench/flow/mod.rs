@@ -1,71 +1,55 @@
-//! `cargo xtask bench-flow`: durable steps beside LangGraph, long runs, and a large graph.
+//! Durable steps beside LangGraph, long runs, and a large graph.
 
 mod counter;
 mod graphs;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use self::counter::Counter;
+use super::Bench;
 use super::launcher::{self, Sample};
-use super::mcp::table;
-use super::report::{machine, median};
-use crate::cargo;
+use super::report::{median, table};
 use crate::peers::Peers;
 use crate::process::output;
 use crate::user::User;
 
-const RUNS: usize = 3;
 const STEPS: usize = 3000;
 const FLOW: &str = "bench.rocketflow";
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Measure this executable instead of building the release binary
-    #[arg(long, value_name = "PATH")]
-    bin: Option<PathBuf>,
-    /// Measure this build of the runs crate's `steps` example
-    #[arg(long, value_name = "PATH")]
-    steps: Option<PathBuf>,
-}
-
-struct Bench<'a> {
+struct Stage<'a> {
     flowmcp: &'a Path,
     user: User<'a>,
-    peers: &'a Peers,
+    peers: Peers,
     counter: Counter,
 }
 
-pub fn run(args: &Args) -> Result<()> {
-    let flowmcp =
-        args.bin.as_ref().map_or_else(cargo::build_release, |bin| Ok(bin.canonicalize()?))?;
-    let build =
-        || cargo::build(&["--release", "--workspace", "--example", "steps"])?.executable("steps");
-    let engine = args.steps.as_ref().map_or_else(build, |steps| Ok(steps.canonicalize()?))?;
-    let peers = Peers::install()?;
-    let user = User::new(&flowmcp, &peers)?;
-    let bench = Bench { flowmcp: &flowmcp, user, peers: &peers, counter: Counter::start()? };
-    let providers = bench.user.home().join("catalog/providers/counter");
-    fs::create_dir_all(&providers)?;
-    fs::write(providers.join("counter.mjs"), bench.counter.schema())?;
-    bench.user.run(&["folder", "add", "catalog"])?;
-    println!("{}\n{}\nMeasured on {}.", bench.steps(&engine)?, bench.sizes()?, machine());
-    Ok(())
+pub fn run(bench: &Bench) -> Result<String> {
+    let (user, counter) = (bench.user()?, Counter::start()?);
+    super::catalog::write_schema(
+        &user.home().join("catalog"),
+        "counter/counter.mjs",
+        &counter.schema(),
+    )?;
+    user.run(&["folder", "add", "catalog"])?;
+    let stage = Stage { flowmcp: &bench.flowmcp, user, peers: Peers::install()?, counter };
+    let steps = stage.steps(&bench.program("examples/steps")?, bench.runs(3).into())?;
+    Ok(format!("{steps}\n{}", stage.sizes()?))
 }
 
-impl Bench<'_> {
+impl Stage<'_> {
     /// Ours is timed from start to exit, and LangGraph inside its process.
-    fn steps(&self, engine: &Path) -> Result<String> {
+    fn steps(&self, engine: &Path, runs: usize) -> Result<String> {
         let mut rows = vec!["Steps a second | flowmcp | LangGraph | Times faster".to_owned()];
         let mut compare =
             |title: &str, method: &str, ours: &dyn Fn() -> Result<Sample>| -> Result<()> {
                 let pair = |_| Ok((ours()?.wall_time.as_secs_f64(), self.langgraph(method)?));
-                let (ours, peer): (Vec<_>, Vec<_>) = (0..RUNS).map(pair).collect::<Result<_>>()?;
-                let requests = if method.is_empty() { 0 } else { 2 * RUNS * STEPS };
+                let (ours, peer): (Vec<_>, Vec<_>) = (0..runs).map(pair).collect::<Result<_>>()?;
+                let requests = if method.is_empty() { 0 } else { 2 * runs * STEPS };
                 ensure!(
                     self.counter.take_count() == requests,
                     "{title}: requests were lost or repeated"
@@ -91,10 +75,12 @@ impl Bench<'_> {
 
     fn sizes(&self) -> Result<String> {
         let mut rows = vec!["Command | Time (ms) | Peak RSS (MiB)".to_owned()];
-        let mut add = |title: String, Sample { wall_time, peak_bytes, .. }| {
-            let (time, memory) =
-                (wall_time.as_secs_f64() * 1000.0, peak_bytes as f64 / f64::from(1 << 20));
-            rows.push(format!("{title} | {time:.1} | {memory:.1}"));
+        let mut add = |title: String, sample: Sample| {
+            rows.push(format!(
+                "{title} | {:.1} | {:.1}",
+                sample.milliseconds(),
+                sample.mebibytes()
+            ));
         };
         for steps in [1, 10_000, 100_000] {
             let (sample, ran) = self.run_flow(&graphs::looping(None, true), steps)?;
@@ -120,11 +106,7 @@ impl Bench<'_> {
     }
 
     fn time(&self, program: &Path, arguments: &[&str]) -> Result<(Sample, Value)> {
-        let (sample, output) = launcher::measure(program, |command| {
-            self.user.enter(command).args(arguments);
-        })?;
-        ensure!(sample.succeeded, "{} failed: {output:?}", program.display());
-        Ok((sample, serde_json::from_slice(&output.stdout).unwrap_or_default()))
+        launcher::measure_as(&self.user, program, arguments)
     }
 
     /// In seconds.

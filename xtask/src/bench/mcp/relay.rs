@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use super::Stage;
 use super::load::{self, Client, Timings, WITH_SESSIONS};
-use super::{Bench, table};
+use crate::bench::report::table;
 use crate::process::Listening;
 
 /// Enough for the peer's compiler to settle.
@@ -12,13 +13,13 @@ const ROUNDS: usize = 10;
 const CALLS_A_ROUND: usize = 2000;
 const MANY: usize = 16;
 
-pub fn measure(bench: &Bench) -> Result<String> {
-    let user = bench.user()?;
+pub fn measure(stage: &Stage) -> Result<String> {
+    let user = stage.user()?;
     let ours = user.serve(&["--server", "echo", "--no-auth"])?;
-    let supergateway = bench.peer(bench.args.supergateway.as_ref(), "supergateway")?;
+    let supergateway = stage.peers.npm_program("supergateway");
     let peer = Listening::start(|port| {
         let mut command = user.command(supergateway);
-        command.args(["--stdio", &format!("'{}' {WITH_SESSIONS}", bench.echo.display())]);
+        command.args(["--stdio", &format!("'{}' {WITH_SESSIONS}", stage.echo.display())]);
         command.args(["--outputTransport", "streamableHttp", "--stateful", "--logLevel", "none"]);
         command.args(["--port", &port.to_string()]);
         command
@@ -31,7 +32,7 @@ pub fn measure(bench: &Bench) -> Result<String> {
     ];
     for (clients, count) in [("1 client".to_owned(), 1), (format!("{MANY} clients"), MANY)] {
         let timings = compare(ports, count)?;
-        let memory = [bench.mebibytes(ours.child.id())?, bench.mebibytes(peer.child.id())?];
+        let memory = [stage.mebibytes(ours.child.id())?, stage.mebibytes(peer.child.id())?];
         let [ours, peer, alone] = timings.each_ref().map(Timings::per_second);
         rows.push(format!(
             "{clients}, calls a second | {ours:.0} | {peer:.0} | {:.1} | {alone:.0}",

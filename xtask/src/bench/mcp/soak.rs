@@ -2,15 +2,16 @@
 
 use anyhow::Result;
 
+use super::Stage;
 use super::load::{Client, STATELESS, Timings, WITH_SESSIONS};
-use super::{Bench, table};
+use crate::bench::report::table;
 
 const CLIENTS: usize = 64;
 const STAGES: usize = 5;
 const CALLS_A_STAGE: usize = 20_000;
 
-pub fn measure(bench: &Bench) -> Result<String> {
-    let user = bench.user()?;
+pub fn measure(stage: &Stage) -> Result<String> {
+    let user = stage.user()?;
     let mut rows = vec![format!(
         "{CLIENTS} clients, half of them stateless | Answered | Calls a second | p99 (ms) | MiB after each {CALLS_A_STAGE}"
     )];
@@ -22,7 +23,7 @@ pub fn measure(bench: &Bench) -> Result<String> {
         let (mut timings, mut memory) = (Timings::default(), Vec::new());
         for _ in 0..STAGES {
             timings.add(&mut clients, CALLS_A_STAGE)?;
-            memory.push(format!("{:.1}", bench.mebibytes(server.child.id())?));
+            memory.push(format!("{:.1}", stage.mebibytes(server.child.id())?));
         }
         rows.push(format!(
             "serve {} | {} of {} | {:.0} | {:.1} | {}",
