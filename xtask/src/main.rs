@@ -7,6 +7,7 @@ mod cargo;
 mod e2e;
 mod editor;
 mod graphs;
+mod http;
 mod isolated;
 mod peers;
 mod process;

@@ -9,6 +9,7 @@ use anyhow::Result;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::http::Connection;
 use crate::peers::Peers;
 use crate::process::{Listening, output};
 
@@ -56,6 +57,19 @@ impl<'a> User<'a> {
     /// Runs a command that must succeed, and returns its JSON.
     pub fn run(&self, arguments: &[&str]) -> Result<Value> {
         Ok(serde_json::from_str(&output(&mut self.flowmcp(arguments))?)?)
+    }
+
+    /// Starts `ui` with these further arguments, and connects with its token.
+    pub fn ui(&self, arguments: &[&str]) -> Result<(Listening, Connection)> {
+        const TOKEN: &str = "a-token-for-one-run-of-xtask";
+        let editor = Listening::start(|port| {
+            let mut command = self.flowmcp(&["ui", "--no-open", "--http", &port.to_string()]);
+            command.args(arguments).env("FLOWMCP_TOKEN", TOKEN);
+            command
+        })?;
+        let mut connection = Connection::open(editor.port)?;
+        connection.add_header("authorization", &format!("Bearer {TOKEN}"));
+        Ok((editor, connection))
     }
 
     /// Starts `serve --http` with these further arguments. It logs to `serve.log` in the home folder.

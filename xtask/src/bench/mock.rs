@@ -32,9 +32,13 @@ impl Mock {
         Ok(Self { address })
     }
 
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
     /// Every path below it gives that many rows.
     pub fn rows_url(&self, count: usize) -> String {
-        format!("http://{}/rows/{count}", self.address)
+        format!("{}/rows/{count}", self.url())
     }
 
     pub fn schema(&self) -> String {

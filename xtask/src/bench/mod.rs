@@ -9,6 +9,7 @@ mod fml;
 mod generate;
 mod grading;
 mod gtfs;
+mod interfaces;
 mod java;
 pub mod launcher;
 mod mcp;
@@ -31,6 +32,7 @@ use crate::user::User;
 /// Each returns Markdown.
 const SUITES: &[Suite<Bench>] = &[
     ("commands", commands::run),
+    ("interfaces", interfaces::run),
     ("mcp", mcp::run),
     ("flow", flow::run),
     ("fml", fml::run),

@@ -43,10 +43,7 @@ impl Graph {
     }
 
     fn text(self) -> String {
-        format!(
-            "{:#}",
-            json!({"type": "main", "name": "bench", "nodes": self.nodes, "edges": self.edges})
-        )
+        format!("{:#}", json!({"type": "main", "nodes": self.nodes, "edges": self.edges}))
     }
 }
 
@@ -54,8 +51,8 @@ fn variable(mode: &str) -> Value {
     json!({"mode": mode, "name": "count", "valueType": "Int"})
 }
 
-/// Calls the tool, or else runs a script, `steps` times.
-pub fn looping(tool: Option<&str>, then_asks: bool) -> String {
+/// Runs a tool node with this data, or else a script, `steps` times.
+pub fn looping(tool: Option<Value>, then_asks: bool) -> String {
     let mut graph = Graph::counting();
     graph.node("more", "operatorNode", json!({"category": "comparison", "operator": "lt"}));
     graph.edge("data", ("count", "value"), ("more", "a"));
@@ -64,7 +61,7 @@ pub fn looping(tool: Option<&str>, then_asks: bool) -> String {
     graph.edge("exec", ("start", "1"), ("loop", "1"));
     graph.edge("data", ("more", "result"), ("loop", "condition"));
     if let Some(tool) = tool {
-        graph.node("step", "toolNode", json!({"tool": tool}));
+        graph.node("step", "toolNode", tool);
     } else {
         graph.node("step", "scriptNode", json!({"code": "return done + 1"}));
         graph.edge("data", ("count", "value"), ("step", "done"));

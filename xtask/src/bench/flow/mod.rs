@@ -1,13 +1,13 @@
 //! Durable steps beside LangGraph, long runs, and a large graph.
 
 mod counter;
-mod graphs;
+pub mod graphs;
 
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use self::counter::Counter;
@@ -68,7 +68,8 @@ impl Stage<'_> {
             ("`flow run`: GET from loopback", "GET", Some("get_counter")),
             ("`flow run`: script that adds one", "", None),
         ] {
-            compare(title, method, &|| Ok(self.run_flow(&graphs::looping(tool, false), STEPS)?.0))?;
+            let flow = graphs::looping(tool.map(|tool| json!({"tool": tool})), false);
+            compare(title, method, &|| Ok(self.run_flow(&flow, STEPS)?.0))?;
         }
         Ok(table(&rows))
     }

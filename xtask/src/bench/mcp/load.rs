@@ -1,6 +1,6 @@
 //! A load client: MCP over HTTP/1.1 on blocking sockets, doing as little as checking each answer allows.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufReader, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
@@ -9,18 +9,16 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use crate::http::{Connection, Message, read_message};
+
 pub const WITH_SESSIONS: &str = "2025-11-25";
 pub const STATELESS: &str = "2026-07-28";
 
 pub struct Client {
-    stream: BufReader<TcpStream>,
-    headers: String,
+    connection: Connection,
     /// The call's parameters but for its arguments, as JSON fields.
     fields: String,
 }
-
-/// The first line, the session that was given, and the body.
-type Message = (String, Option<String>, String);
 
 pub fn initialize() -> String {
     let client = json!({"name": "bench", "version": "1"});
@@ -33,82 +31,45 @@ pub const INITIALIZED: &str = r#"{"jsonrpc":"2.0","method":"notifications/initia
 
 impl Client {
     pub fn connect(port: u16, revision: &str, tool: &str) -> Result<Self> {
-        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(Duration::from_secs(30)))?;
-        let headers = format!(
-            "host: 127.0.0.1:{port}\r\ncontent-type: application/json\r\n\
-             accept: application/json, text/event-stream\r\nmcp-protocol-version: {revision}\r\n"
-        );
-        let mut client =
-            Self { stream: BufReader::new(stream), headers, fields: format!(r#""name":"{tool}""#) };
+        let mut connection = Connection::open(port)?;
+        connection.add_header("accept", "application/json, text/event-stream");
+        connection.add_header("mcp-protocol-version", revision);
+        let mut fields = format!(r#""name":"{tool}""#);
         if revision == STATELESS {
             let meta = json!({
                 "io.modelcontextprotocol/protocolVersion": revision,
                 "io.modelcontextprotocol/clientCapabilities": {},
             });
-            client.fields += &format!(r#","_meta":{meta}"#);
-            client.headers += &format!("mcp-method: tools/call\r\nmcp-name: {tool}\r\n");
+            fields += &format!(r#","_meta":{meta}"#);
+            connection.add_header("mcp-method", "tools/call");
+            connection.add_header("mcp-name", tool);
         } else {
-            let (_, session, body) = client.post(&initialize())?;
-            client.headers += &format!("mcp-session-id: {}\r\n", session.context(body)?);
-            client.post(INITIALIZED)?;
+            let Message { session, body, .. } = connection.send("POST /mcp", &initialize())?;
+            connection.add_header("mcp-session-id", &session.context(body)?);
+            connection.send("POST /mcp", INITIALIZED)?;
         }
-        Ok(client)
+        Ok(Self { connection, fields })
     }
 
-    fn post(&mut self, body: &str) -> Result<Message> {
-        let request = format!(
-            "POST /mcp HTTP/1.1\r\n{}content-length: {}\r\n\r\n{body}",
-            self.headers,
-            body.len()
+    pub fn call(&mut self, arguments: &str) -> Result<String> {
+        static CALLS: AtomicU64 = AtomicU64::new(1);
+        let (id, fields) = (CALLS.fetch_add(1, Ordering::Relaxed), &self.fields);
+        let call = format!(
+            r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{{fields},"arguments":{arguments}}}}}"#
         );
-        self.stream.get_mut().write_all(request.as_bytes())?;
-        read_message(&mut self.stream)
+        Ok(self.connection.send("POST /mcp", &call)?.body)
     }
 
     /// Fails unless the answer holds this very call's text.
     fn echo(&mut self) -> Result<Duration> {
-        static CALLS: AtomicU64 = AtomicU64::new(1);
-        let id = CALLS.fetch_add(1, Ordering::Relaxed);
-        let (fields, text) = (&self.fields, format!(r#""text":"call {id}""#));
-        let call = format!(
-            r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{{fields},"arguments":{{{text}}}}}}}"#
-        );
+        static TEXTS: AtomicU64 = AtomicU64::new(1);
+        let text = format!(r#""text":"call {}""#, TEXTS.fetch_add(1, Ordering::Relaxed));
         let start = Instant::now();
-        let (status, _, body) = self.post(&call)?;
+        let body = self.call(&format!("{{{text}}}"))?;
         let elapsed = start.elapsed();
-        ensure!(status.contains(" 200 ") && body.contains(&text), "call {id} got {status} {body}");
+        ensure!(body.contains(&text), "{text} got {body}");
         Ok(elapsed)
     }
-}
-
-fn read_message(stream: &mut impl BufRead) -> Result<Message> {
-    fn line(stream: &mut impl BufRead) -> Result<String> {
-        let mut line = String::new();
-        ensure!(stream.read_line(&mut line)? > 0, "the connection was closed");
-        line.truncate(line.trim_end().len());
-        Ok(line)
-    }
-    let first = line(stream)?;
-    let (mut length, mut is_chunked, mut session) = (0, false, None);
-    while let Some((name, value)) = line(stream)?.split_once(": ") {
-        match name.to_ascii_lowercase().as_str() {
-            "content-length" => length = value.parse()?,
-            "transfer-encoding" => is_chunked = true,
-            "mcp-session-id" => session = Some(value.to_owned()),
-            _ => {}
-        }
-    }
-    let mut body = Vec::new();
-    stream.take(length).read_to_end(&mut body)?;
-    while is_chunked {
-        let length = u64::from_str_radix(&line(stream)?, 16)?;
-        stream.take(length).read_to_end(&mut body)?;
-        line(stream)?;
-        is_chunked = length > 0;
-    }
-    Ok((first, session, String::from_utf8(body)?))
 }
 
 #[derive(Default)]
@@ -160,7 +121,7 @@ pub fn start_mirror() -> Result<u16> {
         stream.set_nodelay(true)?;
         let mut reader = BufReader::new(stream);
         loop {
-            let (_, _, body) = read_message(&mut reader)?;
+            let body = read_message(&mut reader)?.body;
             let reply = format!(
                 "HTTP/1.1 200 OK\r\nmcp-session-id: 1\r\ncontent-length: {}\r\n\r\n{body}",
                 body.len()

@@ -1,10 +1,10 @@
 //! A client of `serve` over stdio, which does no more than write and read lines.
 
+use std::fmt::Display;
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
 
 use super::load::{INITIALIZED, initialize};
 use crate::user::User;
@@ -34,23 +34,24 @@ impl Client {
         Ok(input.write_all((message + "\n").as_bytes())?)
     }
 
-    pub fn send(&mut self, method: &str, params: Value) -> Result<()> {
+    /// `params` is a JSON object.
+    pub fn send(&mut self, method: &str, params: impl Display) -> Result<()> {
         self.last_id += 1;
         let id = self.last_id;
-        self.write(
-            json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}).to_string(),
-        )
+        self.write(format!(
+            r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":{params}}}"#
+        ))
     }
 
-    pub fn send_call(&mut self, tool: &str, arguments: &Value) -> Result<()> {
-        self.send("tools/call", json!({"name": tool, "arguments": arguments}))
+    pub fn send_call(&mut self, tool: &str, arguments: impl Display) -> Result<()> {
+        self.send("tools/call", format_args!(r#"{{"name":"{tool}","arguments":{arguments}}}"#))
     }
 
     pub fn receive(&mut self) -> Result<String> {
         Ok(self.answers.next().context("the server hung up")??)
     }
 
-    pub fn call(&mut self, tool: &str, arguments: &Value) -> Result<String> {
+    pub fn call(&mut self, tool: &str, arguments: impl Display) -> Result<String> {
         self.send_call(tool, arguments)?;
         self.receive()
     }
