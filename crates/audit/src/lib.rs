@@ -3,6 +3,7 @@
 
 mod command;
 mod contract;
+mod fenced;
 mod file;
 mod json;
 mod lower;

@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use fancy_regex::Regex;
 use flowmcp_tool::Secrets;
+use serde_json::Value as Json;
+
+use crate::{fenced, json};
 
 pub const MASK: &str = "[REDACTED]";
 const NAME: &str = "(?i:token|secret|password|api[_-]?key)[A-Za-z0-9_-]*";
@@ -56,8 +59,41 @@ pub fn mask_words(words: &[String], found: &mut Vec<String>) -> Vec<String> {
     words.iter().enumerate().map(mask).collect()
 }
 
+/// A fenced block of JSON stays JSON, since it may be a verdict or a plan's files.
 pub fn log(text: &str, known: &Secrets) -> String {
-    mask_assigned(&known.redact(text), &mut Vec::new())
+    let text = known.redact(text);
+    let (mut masked, mut copied) = (String::new(), 0);
+    for block in fenced::blocks(&text) {
+        masked += &mask_text(&text[copied..block.body.start]);
+        copied = block.body.end;
+        masked += &mask_block(&text[block.body]);
+    }
+    masked + mask_text(&text[copied..]).as_str()
+}
+
+fn mask_text(text: &str) -> String {
+    mask_assigned(text, &mut Vec::new())
+}
+
+fn mask_block(body: &str) -> String {
+    let masked = mask_text(body);
+    match (serde_json::from_str(body), serde_json::from_str::<Json>(&masked)) {
+        (Ok(whole), Err(_)) => json::pretty(&mask_json(whole)),
+        _ => masked,
+    }
+}
+
+fn mask_json(value: Json) -> Json {
+    let field = |(name, value): (String, Json)| {
+        let is_secret = is_secret_name(&name) || name.to_lowercase().ends_with("authorization");
+        (mask_text(&name), if is_secret { MASK.into() } else { mask_json(value) })
+    };
+    match value {
+        Json::String(text) => mask_text(&text).into(),
+        Json::Array(items) => items.into_iter().map(mask_json).collect(),
+        Json::Object(fields) => fields.into_iter().map(field).collect(),
+        other => other,
+    }
 }
 
 #[cfg(test)]
@@ -85,6 +121,17 @@ mod tests {
                 let text = log(&format!("é {} end", form.replace('%', &value)), &Secrets::default());
                 prop_assert!(!text.contains(&value) && text.ends_with(" end"), "{}", text);
             }
+        }
+
+        #[test]
+        fn a_block_of_json_stays_json(value in "[0-9][a-z0-9]{7,30}", prose in r#"(token|password|[:= ,"\\]|word){0,6}"#) {
+            let said = serde_json::json!({
+                "issues": [{"summary": prose}], "note": format!("TOKEN={value}"),
+                "tokensUsed": 12345, "Authorization": format!("Bearer {value}"), "verdict": "PASS",
+            });
+            let text = log(&format!("secret={value}\n```json\n{said}\n```\nend"), &Secrets::default());
+            let read: Json = serde_json::from_str(&text[fenced::blocks(&text).remove(0).body]).unwrap();
+            prop_assert!(read["verdict"] == "PASS" && !text.contains(&value) && text.ends_with("end"), "{}", text);
         }
     }
 }

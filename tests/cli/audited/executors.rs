@@ -153,3 +153,13 @@ fn a_flow_reviews_or_checks() {
     let refused = lab.serve().fails("execute_audited_flow", lab.request("", stages), "AUD-002");
     mentions(refused, &["executionBackends"]);
 }
+
+#[test]
+fn masking_does_not_spoil_a_verdict() {
+    let lab = Lab::new();
+    let verdict = r#"{"verdict": "PASS", "tokensUsed": 12345, "nonBlockingIssues":
+        [{"severity": "low", "summary": "It logs api_key=s3cret-value"}]}"#;
+    lab.act("review", &format!("printf '```json reviewer-verdict\n{verdict}\n```\n'"));
+    let run = lab.run("review", json!({})).hides("s3cret").ok();
+    mentions(lab.result(&run), &["verdict is PASS", "It logs api_key=[REDACTED]"]);
+}

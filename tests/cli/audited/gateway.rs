@@ -15,7 +15,7 @@ fn the_previewed_line_does_what_executing_does_with_every_flag() {
     lab.act("check", "echo not protocol; echo nor this >&2");
     let mut client = lab.serve();
     let [a, b] =
-        ["check", "check review"].map(|kinds| client.execute(lab.request(kinds, json!({}))));
+        ["review", "check review"].map(|kinds| client.execute(lab.request(kinds, json!({}))));
     lab.user.write("project/it's broken.rocketflow", "{");
     let commands = [
         (json!({"command": "check-write-safety"}), true),

@@ -51,6 +51,27 @@ fn a_blocked_path_is_seen_in_a_new_repository() {
 }
 
 #[test]
+fn a_blocked_path_is_seen_in_an_ignored_folder_and_a_submodule() {
+    let lab = Lab::new();
+    lab.user.write("shop/.gitignore", "config/\nnode_modules/\nruns/\n");
+    lab.user.write("shop/config/.env", "KEY=old");
+    lab.user.write("shop/lib/readme.txt", "A library");
+    for words in
+        ["-C lib init -q", "-C lib add .", "-C lib commit -qm Lib", "add .", "commit -qm More"]
+    {
+        lab.git(words);
+    }
+    let install = "mkdir -p node_modules/a; touch node_modules/a/.env node_modules/a/key.pem";
+    lab.act("build", &format!("{install} config/notes"));
+    lab.run("build", json!({"runsRoot": "../shop/runs", "forbiddenPaths": ["*.md"]})).ok();
+
+    lab.act("build", "echo KEY=new >config/.env; touch lib/a.p12; rm node_modules/a/key.pem");
+    let run = lab.run("build", json!({"forbiddenPaths": ["node_modules/"]})).fails("AUD-004");
+    let names = ["config/.env, which matches", "lib/a.p12, which", "node_modules/a/key.pem, which"];
+    mentions(&run["error"], &names);
+}
+
+#[test]
 fn a_file_that_git_was_told_to_pass_over_is_still_watched() {
     for mark in ["skip-worktree", "assume-unchanged"] {
         let lab = Lab::new();

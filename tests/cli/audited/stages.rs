@@ -109,12 +109,18 @@ fn a_run_that_did_no_work_never_looks_ready() {
     lab.act("build", "echo All done");
     let empty = client.execute(lab.request("build check review", json!({})));
     let real = client.execute(lab.request("check", json!({})));
+    lab.act("check", "exit 1");
+    let broken = client.execute(lab.request("check", json!({})));
     let mut readiness =
         |run| client.ok("get_run_detail", json!({"runId": id(run)}))["run"]["readiness"].take();
     mentions(readiness(&dry), &["NEEDS_REVIEW", r#""checksState":"skipped""#, "Dry run"]);
     mentions(readiness(&idle), &["NEEDS_REVIEW", "No real executor ran review"]);
     mentions(readiness(&empty), &["NEEDS_REVIEW", "No stage changed a file"]);
     assert_eq!(readiness(&real)["status"], "READY");
+    assert_eq!(lab.user.ok(&["project", "prove", id(&real)])["report"]["status"], "READY");
+    assert_eq!(readiness(&broken)["status"], "NEEDS_FIX");
+    let proof = lab.user.fails(&["project", "prove", id(&broken)], "AUD-006");
+    assert_eq!(proof["report"]["status"], "NEEDS_FIX");
     assert_eq!(lab.user.fails(&["project", "prove", id(&dry)], "AUD-006")["report"]["score"], 0);
     let refused =
         client.fails("execute_audited_flow", lab.request("", json!({"stages": null})), "AUD-002");

@@ -3,7 +3,7 @@
 use flowmcp_tool::Code;
 use serde::{Deserialize, Serialize};
 
-use crate::json;
+use crate::{fenced, json};
 
 pub const VERDICT_TAG: &str = "json reviewer-verdict";
 pub const PLAN_TAG: &str = "json planned-files";
@@ -66,20 +66,10 @@ pub fn planned_files(plan: &str) -> Option<Vec<String>> {
     serde_json::from_str(blocks(plan, PLAN_TAG).last()?).ok()
 }
 
-/// The fenced blocks with this tag. One that is quoted inside another does not count.
-fn blocks(text: &str, tag: &str) -> Vec<String> {
-    let fence = |line: &str| line.len() - line.trim_start_matches('`').len();
-    let (mut lines, mut found) = (text.lines().map(str::trim), Vec::new());
-    while let Some(opening) =
-        lines.find(|line| fence(line) >= 3 && !line[fence(line)..].contains('`'))
-    {
-        let is_end = |line: &&str| fence(line) == line.len() && line.len() >= fence(opening);
-        let body: Vec<_> = lines.by_ref().take_while(|line| !is_end(line)).collect();
-        if opening[fence(opening)..].split_whitespace().eq(tag.split(' ')) {
-            found.push(body.join("\n"));
-        }
-    }
-    found
+fn blocks<'t>(text: &'t str, tag: &str) -> Vec<&'t str> {
+    let all = fenced::blocks(text).into_iter();
+    let tagged = all.filter(|block| block.tag.split_whitespace().eq(tag.split(' ')));
+    tagged.map(|block| &text[block.body]).collect()
 }
 
 #[cfg(test)]

@@ -4,9 +4,9 @@ use flowmcp_tool::Result;
 use serde_json::{Value as Json, json};
 
 use super::record::{AUDIT_FILE, RESULT_FILE};
-use super::report::{Readiness, Report};
+use super::report::Report;
 use super::{Artefact, History, Record};
-use crate::contract::{Stage, Status, slug};
+use crate::contract::{Stage, slug};
 use crate::json;
 
 impl Record {
@@ -68,18 +68,10 @@ impl Record {
         self.plan.contract.stages.iter().map(phase).collect()
     }
 
-    /// A run of checks alone has nothing to review, and is ready when they have passed.
     fn readiness(&self, report: &Report) -> Json {
-        let is_fallback = !self.plan.delegates();
-        let has_worked = report.checks_state == "passed" && self.idle_stages().is_empty();
-        let status = match self.status {
-            Status::Passed if is_fallback && has_worked => Readiness::Ready,
-            Status::Failed if is_fallback => Readiness::NeedsFix,
-            _ => report.readiness,
-        };
         json!({
-            "source": if is_fallback { "fallback" } else { "report" },
-            "status": status,
+            "source": if self.plan.delegates() { "report" } else { "fallback" },
+            "status": report.readiness,
             "reviewerVerdict": report.reviewer_verdict,
             "checksState": report.checks_state,
             "missingEvidenceWarnings": report.missing_evidence,

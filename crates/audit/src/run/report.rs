@@ -118,12 +118,14 @@ impl Report {
         let score = if plan.dry_run { 0 } else { 100_usize.saturating_sub(lost) };
 
         let idle = record.idle_stages();
+        // Without an agent or a flow, a run makes no change that a review could judge.
+        let only_checks = !plan.delegates();
         let missing_evidence = holding([
             (plan.dry_run, DRY_RUN.to_owned()),
             (!idle.is_empty(), format!("No real executor ran {}", idle.join(", "))),
             (plan.may_write() && changed.is_empty(), "No stage changed a file".to_owned()),
             (checks.is_empty(), "No check ran on the final code".to_owned()),
-            (verdicts.is_empty(), "No review judged the final code".to_owned()),
+            (verdicts.is_empty() && !only_checks, "No review judged the final code".to_owned()),
         ]);
         let least = usize::from(scoring.readiness.ready_minimum_score);
         let risky = changed.iter().filter(|file| risk_of(file, scoring) == Risk::High);
@@ -141,6 +143,7 @@ impl Report {
         ]);
         blockers.extend(missing_evidence.iter().cloned());
         let readiness = match () {
+            () if checks_fail && only_checks => Readiness::NeedsFix,
             () if has_failed || owes_review => Readiness::Blocked,
             () if checks_fail || review_fails => Readiness::NeedsFix,
             () if blockers.is_empty() => Readiness::Ready,

@@ -39,6 +39,14 @@ pub struct Status {
     pub ignored: Vec<Vec<u8>>,
 }
 
+/// What is tracked, but whose changes `status` omits.
+#[derive(Default)]
+pub struct Unwatched {
+    /// The files marked `skip-worktree` or `assume-unchanged`.
+    pub marked: Vec<Vec<u8>>,
+    pub submodules: Vec<Vec<u8>>,
+}
+
 impl Git {
     pub async fn open(workspace: &Path) -> Result<Self> {
         let settings = SETTINGS.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
@@ -87,14 +95,20 @@ impl Git {
         Ok(status)
     }
 
-    /// The files marked `skip-worktree` or `assume-unchanged`, whose changes `status` omits.
-    pub async fn unwatched(&self) -> Result<Vec<Vec<u8>>> {
-        let listing = self.read(&["ls-files", "-v", "-z"]).await?;
-        let marked = listing.split(|byte| *byte == 0).filter_map(|entry| match entry {
-            [b'S' | b'a'..=b'z', b' ', name @ ..] => Some(name.to_vec()),
-            _ => None,
-        });
-        Ok(marked.collect())
+    pub async fn unwatched(&self) -> Result<Unwatched> {
+        let listing = self.read(&["ls-files", "-v", "--stage", "-z"]).await?;
+        let mut unwatched = Unwatched::default();
+        for entry in listing.split(|byte| *byte == 0) {
+            let name = || entry.splitn(2, |byte| *byte == b'\t').nth(1).map(<[u8]>::to_vec);
+            match entry {
+                [_, b' ', mode @ ..] if mode.starts_with(b"160000") => {
+                    unwatched.submodules.extend(name())
+                }
+                [b'S' | b'a'..=b'z', ..] => unwatched.marked.extend(name()),
+                _ => {}
+            }
+        }
+        Ok(unwatched)
     }
 
     /// The patch of tracked files since `HEAD`, without those in `hidden`.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use flowmcp_tool::{Code, Error, Result, Stamp, digest};
 use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use self::git::Git;
 pub use self::patterns::Patterns;
@@ -20,6 +20,11 @@ const DIFF_BYTES: usize = 1 << 20;
 const NEW_FILES_SHOWN: usize = 200;
 /// A larger file is known by its size and change time.
 const LARGEST_HASHED: u64 = 8 << 20;
+/// Installing and building fill these with copies of other files, by the hundred thousand.
+const GENERATED: [&str; 9] =
+    ["node_modules", "vendor", "Pods", "target", "build", "dist", "coverage", ".next", ".gradle"];
+/// A cache and a Python environment have one of these, whatever they are called.
+const GENERATED_MARKS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
 /// Its files are named from its own folder, so others in the repository begin with `../`.
 pub struct Workspace {
@@ -58,20 +63,26 @@ impl Workspace {
         let changed = self.files(&status.tracked).chain(self.files(&status.untracked));
 
         let is_guarded = |name: &str| self.guarded.find(name).is_some();
-        let worth_a_look = self.files(&status.ignored).filter(|path| {
-            let folder = self.name(path) + "/";
-            is_guarded(&folder) || self.guarded.leads_into(&folder)
-        });
-        // git lists a repository inside this one as a single entry.
-        let nested = self.files(&status.untracked).filter(|path| path.is_dir()).flat_map(walk);
-        let nested = nested.filter(|file| !self.name(file).contains("/.git/"));
-        let unlisted = worth_a_look.flat_map(walk).chain(nested);
-        let guarded = unlisted.filter(|file| is_guarded(&self.name(file)));
+        let is_named = |folder: &Path| {
+            let name = self.name(folder) + "/";
+            is_guarded(&name) || self.guarded.leads_into(&name)
+        };
+        let is_worth_a_look = |entry: &DirEntry| match entry.path() {
+            path if entry.file_name() == ".git" || self.is_of_a_run(path) => false,
+            path => !(entry.file_type().is_dir() && is_generated(path)) || is_named(path),
+        };
+        // git lists an ignored folder, a submodule or a repository inside this one as a single entry.
+        let nested = self.files(&status.untracked).filter(|path| path.is_dir());
+        let unlisted =
+            self.files(&status.ignored).chain(self.files(&unwatched.submodules)).chain(nested);
+        let inside = unlisted.flat_map(|path| walk(path, is_worth_a_look));
+        let guarded = inside.filter(|file| is_guarded(&self.name(file)));
         // A sparse checkout marks all the files that it lacks.
-        let watched = guarded.chain(self.files(&unwatched).filter(|file| file.exists()));
+        let watched = guarded.chain(self.files(&unwatched.marked).filter(|file| file.exists()));
         let mut unseen: BTreeMap<_, _> = watched.chain(configs.to_vec()).map(entry).collect();
         let own = &self.git.directory;
-        for file in ["config", "hooks", "info"].into_iter().flat_map(|it| walk(own.join(it))) {
+        let settings = ["config", "hooks", "info"].map(|name| own.join(name));
+        for file in settings.into_iter().flat_map(|path| walk(path, |_| true)) {
             let name = Path::new(".git").join(file.strip_prefix(own).unwrap_or(&file));
             unseen.insert(name.display().to_string(), fingerprint(&file));
         }
@@ -123,14 +134,15 @@ impl Workspace {
 
     /// Without the run folders, which may lie in the workspace.
     fn files<'a>(&'a self, entries: &'a [Vec<u8>]) -> impl Iterator<Item = PathBuf> + 'a {
-        entries.iter().map(|entry| self.git.top.join(path_of(entry))).filter(|file| {
-            let inner = file.strip_prefix(&self.runs_root).ok();
-            !inner.is_some_and(|inner| {
-                let name = inner.to_string_lossy();
-                let date = name.strip_prefix(ID_START).and_then(|rest| rest.get(..8));
-                date.is_some_and(|date| date.parse::<u32>().is_ok())
-                    && inner.components().count() > 1
-            })
+        let files = entries.iter().map(|entry| self.git.top.join(path_of(entry)));
+        files.filter(|file| !self.is_of_a_run(file))
+    }
+
+    fn is_of_a_run(&self, file: &Path) -> bool {
+        file.strip_prefix(&self.runs_root).is_ok_and(|inner| {
+            let name = inner.to_string_lossy();
+            let date = name.strip_prefix(ID_START).and_then(|rest| rest.get(..8));
+            date.is_some_and(|date| date.parse::<u32>().is_ok()) && inner.components().count() > 1
         })
     }
 }
@@ -161,9 +173,14 @@ fn path_of(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }
 
-fn walk(path: PathBuf) -> impl Iterator<Item = PathBuf> {
-    let entries = WalkDir::new(path).follow_root_links(false).into_iter().flatten();
-    entries.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path)
+fn walk(path: PathBuf, is_wanted: impl FnMut(&DirEntry) -> bool) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(path).follow_root_links(false).into_iter().filter_entry(is_wanted);
+    entries.flatten().filter(|entry| !entry.file_type().is_dir()).map(DirEntry::into_path)
+}
+
+fn is_generated(folder: &Path) -> bool {
+    GENERATED.iter().any(|name| folder.ends_with(name))
+        || GENERATED_MARKS.iter().any(|mark| folder.join(mark).is_file())
 }
 
 fn fingerprint(path: &Path) -> String {
