@@ -56,6 +56,11 @@ impl Failure {
         error.fix("Raise the agent's maxTokens, or lower its reasoningEffort.").into()
     }
 
+    pub fn too_large(limit: usize) -> Self {
+        let error = failed(format!("the response is larger than {} MiB", limit >> 20));
+        error.fix("Set the agent's maxTokens, and check the instance's URL.").into()
+    }
+
     pub fn declined(reason: &str, secrets: &Secrets) -> Self {
         let error =
             failed(format!("the model refused, or was stopped: {}", excerpt(reason, secrets)));

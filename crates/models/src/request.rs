@@ -14,6 +14,10 @@ use crate::failure::Failure;
 use crate::instance::Instance;
 use crate::{Conversation, Reply};
 
+/// Far more than any model's most tokens. genai reads a body whole, so this spares the journal and
+/// the next request, not memory.
+const LARGEST_RESPONSE: usize = 8 << 20;
+
 pub async fn send(
     client: &Client,
     instance: &Instance,
@@ -38,6 +42,9 @@ pub async fn send(
         }
         Err(error) => return Err(failed(error)),
     };
+    if body.to_string().len() > LARGEST_RESPONSE {
+        return Err(Failure::too_large(LARGEST_RESPONSE));
+    }
     if let Some(reason) = refusal(&body) {
         return Err(Failure::declined(reason, secrets));
     }

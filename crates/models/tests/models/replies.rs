@@ -113,3 +113,10 @@ async fn a_key_that_comes_back_is_masked() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_huge_reply_is_refused() {
+    let model = ScriptedModel::saying([Say::text(&"a".repeat(8 << 20))]);
+    let error = Keys::of(&model, "custom").ask(&agent("m")).await.unwrap_err();
+    assert_eq!(error.message, "m on main: the response is larger than 8 MiB");
+}
