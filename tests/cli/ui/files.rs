@@ -25,6 +25,19 @@ fn a_file_that_changed_on_disk_is_not_overwritten() {
 }
 
 #[test]
+fn a_new_file_has_the_permissions_that_any_program_gives_it() {
+    let editor = Editor::open(User::new());
+    editor.ok("save", json!({"path": "new/a.rocketflow", "text": "{}", "version": null}));
+    fs::create_dir(editor.user.path("usual")).unwrap();
+    fs::write(editor.user.path("usual/file"), "").unwrap();
+    let mode = |path| fs::metadata(editor.user.path(path)).unwrap().permissions();
+    assert_eq!(
+        ["project/new", "project/new/a.rocketflow"].map(mode),
+        ["usual", "usual/file"].map(mode)
+    );
+}
+
+#[test]
 fn only_the_flows_of_its_own_folder_are_within_reach() {
     let editor = Editor::open(User::new());
     let user = &editor.user;
