@@ -110,3 +110,16 @@ fn the_schema_is_printed_as_it_is_published() {
     let printed = User::new().run(&["flow", "schema"]).stdout;
     assert_eq!(printed, include_str!("../../schema/rocketflow.schema.json"));
 }
+
+#[test]
+fn a_script_is_checked_for_syntax_and_is_not_run() {
+    let graph = Graph::main("a", "void", &["n: Int"])
+        .script("sound", "await null; for (;;) {} // never ends")
+        .script("open", "let a = 1\nlet b = (;\nreturn b")
+        .script("twice", "const n = 2")
+        .data("start.n", "twice.n")
+        .exec("start > sound > open > twice");
+    let found = user_with(graph).fails(&["flow", "check", FILE], "FLW-001")["diagnostics"].take();
+    assert_eq!(each(&found, "node"), ["open", "twice"]);
+    mentions(&found[0], &["GRF003", "line 2 of the code is not valid JavaScript"]);
+}

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use flowmcp_tool::{Code, Error, Result, ToolSpec, files};
 use serde::Serialize;
+use serde_json::Value as Json;
 
 use crate::ir::Program;
 
@@ -23,6 +24,23 @@ pub trait Surroundings {
     fn list(&self, folder: &Path) -> Vec<String>;
 
     fn tool(&self, address: &str) -> Result<ToolSpec>;
+
+    /// The syntax error of each that has one, by its position. Only a JavaScript engine can tell.
+    fn script_faults(&self, _scripts: &[ScriptBody]) -> Vec<(usize, String)> {
+        Vec::new()
+    }
+
+    /// Why arguments cannot be checked against this JSON Schema.
+    fn schema_fault(&self, _schema: &Json) -> Option<String> {
+        None
+    }
+}
+
+/// The body of a JavaScript function, and the names of its parameters.
+#[derive(Serialize)]
+pub struct ScriptBody<'a> {
+    pub names: Vec<&'a str>,
+    pub code: &'a str,
 }
 
 /// What is to run a flow.

@@ -13,10 +13,13 @@ mod operators;
 mod types;
 mod value;
 
-pub use compile::{Compiled, Diagnostic, Severity, Surroundings, Target};
+pub use compile::{Compiled, Diagnostic, ScriptBody, Severity, Surroundings, Target};
 pub use cron::cron;
 pub use fault::{Fault, FaultKind};
 pub use machine::{Effect, Machine};
 pub use operators::Op;
 pub use types::Type;
 pub use value::Value;
+
+/// That of the flows which are tools.
+pub const NAMESPACE: &str = "flows";

@@ -9,13 +9,14 @@ mod withhold;
 use std::path::{Path, PathBuf};
 
 use flowmcp_flow::ir::{Language, Program};
-use flowmcp_flow::{Compiled, Surroundings};
+use flowmcp_flow::{Compiled, NAMESPACE, Surroundings};
 use flowmcp_tool::{Code, Error, Result, files};
 
 use self::load::Unit;
-use self::lower::Declarations;
-use self::source::suggest;
+use self::lower::{Declarations, Lowered};
+use self::source::{Rule, suggest};
 use self::syntax::tree::Visibility;
+use self::withhold::Handover;
 
 /// An `.fml` or `.fmlscript` file, with the files that it loads.
 pub struct Script<'s> {
@@ -64,8 +65,10 @@ impl<'s> Script<'s> {
         let start = entry.as_ref().ok().copied().flatten();
         let mut lowered = lower::program(&known, own, start, self.surroundings);
 
-        let diagnostics = self.units.iter().flat_map(|unit| unit.source.findings()).collect();
-        let mut compiled = Compiled { program: None, diagnostics };
+        if self.findings().errors().next().is_none() {
+            self.check_handovers(&mut lowered);
+        }
+        let mut compiled = self.findings();
         // An action may seem to be missing because it does not parse.
         if compiled.errors().next().is_some() {
             return Ok(compiled);
@@ -84,6 +87,25 @@ impl<'s> Script<'s> {
             ..Program::default()
         });
         Ok(compiled)
+    }
+
+    fn findings(&self) -> Compiled {
+        let diagnostics = self.units.iter().flat_map(|unit| unit.source.findings()).collect();
+        Compiled { program: None, diagnostics }
+    }
+
+    /// A flow is a run of its own, which does not know what this one withholds.
+    fn check_handovers(&self, lowered: &mut Lowered) {
+        for Handover { tool, file, line } in withhold::handovers(lowered) {
+            let is_flow = self.surroundings.tool(&tool).is_ok_and(|it| it.namespace == NAMESPACE);
+            let unit = self.units.iter().find(|unit| is_flow && unit.source.file == file);
+            if let Some(Unit { source, .. }) = unit {
+                let message =
+                    format!("the flow {tool} would record a key, or a value of envVars or headers");
+                let fix = "Leave it out, and let that flow get it with key(\"NAME\").";
+                source.error(Rule::Withheld, &source.line_span(line), message, fix);
+            }
+        }
     }
 }
 

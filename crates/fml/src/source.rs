@@ -31,6 +31,7 @@ pub enum Rule {
     Control,
     Load,
     Tool,
+    Withheld,
 }
 
 impl Rule {
@@ -44,6 +45,7 @@ impl Rule {
             Self::Control => "fml-control",
             Self::Load => "fml-load",
             Self::Tool => "fml-tool",
+            Self::Withheld => "fml-withheld",
         }
     }
 }
@@ -59,6 +61,12 @@ impl Source {
     /// Counted from 1.
     pub fn line(&self, offset: usize) -> u32 {
         self.line_starts.partition_point(|start| *start <= offset) as u32 + 1
+    }
+
+    pub fn line_span(&self, line: u32) -> Span {
+        let start = (line as usize).checked_sub(2).map_or(0, |at| self.line_starts[at]);
+        let text = self.text[start..].split(['\n', '\r']).next().unwrap_or_default();
+        start + text.len() - text.trim_start().len()..start + text.len()
     }
 
     /// A message never quotes a string literal, which may hold a key.

@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 
 use flowmcp_flow::ir::{
-    Action, Block, Expr, Function, Kind, Mcp, Place, Secret, SecretSource, Var, Withheld,
+    Action, Block, Expr, Function, Kind, Mcp, Place, Secret, SecretSource, Statement, Var, Withheld,
 };
 use flowmcp_flow::{Op, Type, Value};
 
@@ -21,12 +21,43 @@ enum Cell {
     /// By its pointer, in any instance.
     Field(String),
     Result(usize),
+    /// Any of the user's keys.
+    Key,
     Settings,
+    /// The arguments of a catalog tool, by the function and the line of its call.
+    Arguments(usize, u32, String),
     Elsewhere,
 }
 
+/// For each cell, those whose values go straight there.
+struct Sources(HashMap<Cell, Vec<Cell>>);
+
+/// A call that gives a catalog tool something withheld.
+pub struct Handover {
+    pub tool: String,
+    pub file: String,
+    pub line: u32,
+}
+
+pub fn handovers(lowered: &mut Lowered) -> Vec<Handover> {
+    let sources = Sources::of(lowered);
+    let secret = sources.behind(Cell::Settings);
+    let handover = |cell: &Cell| {
+        let Cell::Arguments(function, line, tool) = cell else { return None };
+        let behind = sources.behind(cell.clone());
+        (behind.contains(&Cell::Key) || !behind.is_disjoint(&secret)).then(|| Handover {
+            tool: tool.clone(),
+            file: lowered.functions[*function].file.clone(),
+            line: *line,
+        })
+    };
+    let mut found: Vec<_> = sources.0.keys().filter_map(handover).collect();
+    found.sort_by_key(|it| (it.file.clone(), it.line, it.tool.clone()));
+    found
+}
+
 pub fn lift(lowered: &mut Lowered) -> Withheld {
-    let cells = secret_cells(lowered);
+    let cells = Sources::of(lowered).behind(Cell::Settings);
     let Lowered { functions, keys, .. } = lowered;
     let mut withheld = Withheld::default();
     each_store(functions, &mut |_, _, expr| {
@@ -91,44 +122,53 @@ fn take_literal(
     }
 }
 
-fn secret_cells(lowered: &mut Lowered) -> HashSet<Cell> {
-    let mut flows = Vec::new();
-    each_store(&mut lowered.functions, &mut |(function, _), into, expr| {
-        each_source(expr, &mut |source| {
-            flows.extend(cell_read(function, source).map(|from| (into.clone(), from)));
+impl Sources {
+    fn of(lowered: &mut Lowered) -> Self {
+        let mut flows = Vec::new();
+        each_store(&mut lowered.functions, &mut |(function, _), into, expr| {
+            each_source(expr, &mut |source| {
+                flows.extend(cell_read(function, source).map(|from| (into.clone(), from)));
+            });
         });
-    });
-    let functions = &lowered.functions;
-    let mut is_list = HashSet::new();
-    for (at, function) in functions.iter().enumerate() {
-        for statement in function.statements() {
-            if let Kind::Call { function, into, .. } = &statement.kind {
-                flows.extend(
-                    into.iter().map(|var| (Cell::Variable(at, *var), Cell::Result(*function))),
-                );
+        let functions = &lowered.functions;
+        let mut is_list = HashSet::new();
+        for (at, function) in functions.iter().enumerate() {
+            for statement in function.statements() {
+                if let Kind::Call { function, into, .. } = &statement.kind {
+                    flows.extend(
+                        into.iter().map(|var| (Cell::Variable(at, *var), Cell::Result(*function))),
+                    );
+                }
+            }
+            let variables = function.variables.iter().enumerate();
+            let variables = variables.map(|(var, named)| (Cell::Variable(at, Var(var)), named));
+            let cells =
+                variables.chain(function.results.iter().map(|named| (Cell::Result(at), named)));
+            is_list.extend(cells.filter(|(_, it)| matches!(it.of, Type::List(_))).map(|it| it.0));
+        }
+        is_list.extend(lowered.list_fields.iter().cloned().map(Cell::Field));
+
+        let mut sources = HashMap::<_, Vec<_>>::new();
+        for (into, from) in flows {
+            // Both name the same list, so what is added to one is in the other.
+            if is_list.contains(&into) && is_list.contains(&from) {
+                sources.entry(from.clone()).or_default().push(into.clone());
+            }
+            sources.entry(into).or_default().push(from);
+        }
+        Self(sources)
+    }
+
+    /// The cell, and all whose values can come there.
+    fn behind(&self, cell: Cell) -> HashSet<Cell> {
+        let (mut found, mut ahead) = (HashSet::new(), vec![cell]);
+        while let Some(cell) = ahead.pop() {
+            if found.insert(cell.clone()) {
+                ahead.extend(self.0.get(&cell).into_iter().flatten().cloned());
             }
         }
-        let variables = function.variables.iter().enumerate();
-        let variables = variables.map(|(var, named)| (Cell::Variable(at, Var(var)), named));
-        let cells = variables.chain(function.results.iter().map(|named| (Cell::Result(at), named)));
-        is_list.extend(cells.filter(|(_, it)| matches!(it.of, Type::List(_))).map(|it| it.0));
+        found
     }
-    is_list.extend(lowered.list_fields.iter().cloned().map(Cell::Field));
-
-    let mut sources = HashMap::<_, Vec<_>>::new();
-    for (into, from) in flows {
-        // Both name the same list, so what is added to one is in the other.
-        if is_list.contains(&into) && is_list.contains(&from) {
-            sources.entry(from.clone()).or_default().push(into.clone());
-        }
-        sources.entry(into).or_default().push(from);
-    }
-    let (mut found, mut ahead) = (HashSet::new(), vec![Cell::Settings]);
-    while let Some(cell) = ahead.pop() {
-        ahead.extend(sources.remove(&cell).unwrap_or_default());
-        found.insert(cell);
-    }
-    found
 }
 
 fn cell_read(function: usize, source: &Expr) -> Option<Cell> {
@@ -137,6 +177,7 @@ fn cell_read(function: usize, source: &Expr) -> Option<Cell> {
             Some(Cell::Variable(function, *var))
         }
         Expr::Apply { op: Op::Get, operands, .. } => field(operands),
+        Expr::Secret(_) => Some(Cell::Key),
         _ => None,
     }
 }
@@ -151,7 +192,7 @@ fn field(operands: &[Expr]) -> Option<Cell> {
     }
 }
 
-/// The literals, variables and fields whose content can be in the expression's value.
+/// The literals, keys, variables and fields whose content can be in the expression's value.
 fn each_source(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
     match expr {
         Expr::Apply { op: Op::Get, operands, .. } if field(operands).is_some() => visit(expr),
@@ -161,7 +202,7 @@ fn each_source(expr: &mut Expr, visit: &mut impl FnMut(&mut Expr)) {
         Expr::Choose { then, otherwise, .. } => {
             [then, otherwise].into_iter().for_each(|arm| each_source(arm, visit));
         }
-        Expr::Literal(_) | Expr::Read(_) => visit(expr),
+        Expr::Literal(_) | Expr::Secret(_) | Expr::Read(_) => visit(expr),
         _ => parts(expr).into_iter().for_each(|part| each_source(part, visit)),
     }
 }
@@ -198,7 +239,7 @@ fn each_store(functions: &mut [Function], visit: &mut Visit) {
         let mut store = |cell, expr: &mut Expr| visit((at, name), cell, expr);
         while let Some(block) = blocks.pop() {
             for statement in block {
-                blocks.extend(stores(&mut statement.kind, at, &parameters, &mut store));
+                blocks.extend(stores(statement, at, &parameters, &mut store));
             }
         }
     }
@@ -206,13 +247,13 @@ fn each_store(functions: &mut [Function], visit: &mut Visit) {
 
 /// Visits a statement's own expressions, and gives the blocks inside it.
 fn stores<'k>(
-    kind: &'k mut Kind,
+    statement: &'k mut Statement,
     function: usize,
     parameters: &[Vec<Var>],
     store: &mut impl FnMut(Cell, &mut Expr),
 ) -> Vec<&'k mut Block> {
     let local = |var: &Var| Cell::Variable(function, *var);
-    match kind {
+    match &mut statement.kind {
         Kind::Set {
             place: Place::Referent(_),
             value: Expr::Apply { op: Op::Set, operands, .. },
@@ -236,6 +277,9 @@ fn stores<'k>(
                 let is_setting = SETTINGS.contains(&name.as_str());
                 store(if is_setting { Cell::Settings } else { Cell::Elsewhere }, value);
             }
+        }
+        Kind::Perform { action: Action::Tool { tool, .. }, input, .. } => {
+            store(Cell::Arguments(function, statement.at.line, tool.clone()), input);
         }
         Kind::Perform { input: value, .. } | Kind::Throw { error: value } => {
             store(Cell::Elsewhere, value)

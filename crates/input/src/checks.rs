@@ -79,17 +79,24 @@ impl Checks {
         if compiled.len() >= VALIDATORS_KEPT {
             compiled.clear();
         }
-        compiled.entry(schema.to_string()).or_insert_with(|| compile(schema).map(Arc::new)).clone()
+        compiled
+            .entry(schema.to_string())
+            .or_insert_with(|| compile(schema).ok().map(Arc::new))
+            .clone()
     }
 }
 
-fn compile(schema: &Value) -> Option<Validator> {
-    jsonschema::options().should_validate_formats(false).build(schema).ok()
+fn compile(schema: &Value) -> Result<Validator, String> {
+    let built = jsonschema::options().should_validate_formats(false).build(schema);
+    built.map_err(|error| match error.instance_path().as_str() {
+        "" => error.to_string(),
+        place => format!("at {place}, {error}"),
+    })
 }
 
-/// Whether `Checks` can enforce a schema.
-pub fn compiles(schema: &Value) -> bool {
-    compile(schema).is_some()
+/// Why `Checks` cannot enforce a schema.
+pub fn schema_fault(schema: &Value) -> Option<String> {
+    compile(schema).err()
 }
 
 fn allows(shape: &Shape, value: &Value) -> bool {

@@ -5,6 +5,6 @@ mod plain;
 mod shape;
 mod summary;
 
-pub use checks::{Checks, compiles};
+pub use checks::{Checks, schema_fault};
 pub use shape::Shape;
 pub use summary::{example, parameters};

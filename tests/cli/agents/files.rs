@@ -58,6 +58,23 @@ fn a_tool_needs_a_body_for_its_target() {
 }
 
 #[test]
+fn a_tools_code_and_schema_are_checked() {
+    let desk = desk();
+    let taking =
+        |text: Value| json!({"parameters": {"type": "object", "properties": {"text": text}}});
+    for (changes, part) in [
+        (json!({"jsImplBody": "return args.text +"}), "not valid JavaScript"),
+        (taking(json!({"type": "text"})), "/properties/text/type"),
+        (taking(json!({"$ref": "#/$defs/none"})), "not a valid JSON Schema"),
+    ] {
+        desk.tool("shout", changes);
+        assert_finds(&desk, "native", &["AGN002"], false);
+        mentions(desk.run().fails("FLW-001"), &["shout.json", part]);
+    }
+    assert!(desk.model.heard().is_empty());
+}
+
+#[test]
 fn an_agent_file_may_be_saved_as_editors_do() {
     let desk = desk();
     let file = "project/prompts/agents/helper.json";

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{connect, content, run, user};
 use crate::support::{User, fixture, mentions};
 
+const NOTING: &str = r#"printf '[%s]' "$@" "$A" "$B" >"$HOME/given"; . "$HOME/server.sh""#;
 const REVISIONS: [&str; 2] = [r#", args = "2026-07-28""#, r#", args = "2024-11-05""#];
 
 #[test]
@@ -86,13 +87,12 @@ fn progress_arrives_while_the_call_goes_on_and_is_recorded() {
 #[test]
 fn arguments_and_settings_are_split_and_nothing_is_expanded() {
     let user = user();
-    let noting = r#"printf '[%s]' "$@" "$A" "$B" >"$HOME/given"; . "$HOME/server.sh""#;
-    user.write("noting.sh", noting);
+    user.write("noting.sh", NOTING);
     for (args, env, given) in [
         (
             r#""../noting.sh, a b ,,${HOME},,""#,
-            r#"" A = 1=2 ,junk,B=$A""#,
-            "[a b][][${HOME}][1=2][$A]",
+            r#"" A = 1=2, more,-D=3 ,,B=$A,""#,
+            "[a b][][${HOME}][1=2, more,-D=3][$A]",
         ),
         (r#"["../noting.sh", " a,b "]"#, r#"["A=x,y"]"#, "[ a,b ][x,y][]"),
     ] {
@@ -106,13 +106,35 @@ fn arguments_and_settings_are_split_and_nothing_is_expanded() {
 }
 
 #[test]
-fn a_server_starts_again_after_disconnect() {
-    let script = r#"String first = MCP::CallMCPTool(tool = "pid") in s;
-        assert first == MCP::CallMCPTool(tool = "pid") in s;
-        s.disconnect();
-        MCPTool pid = MCP::SelectMCPTool(toolName = "pid") in s;
-        return first == MCP::CallMCPTool(tool = pid) in pid.server;"#;
-    assert_eq!(content(&user(), &(connect("") + script)), false);
+fn a_comma_in_a_value_adds_no_argument_or_setting() {
+    let user = user();
+    user.write("noting.sh", NOTING);
+    let script = r#"model M { action go(String data, String all) {
+        MCP::ConnectMCPServer(command = "sh", args = "../noting.sh," + data, envVars = ENV);
+    } }"#;
+    for (env, given) in [
+        (r#""B=kept,A=" + data"#, "[x,B=y][x,B=y][kept]"),
+        (r#"all + ",C=3""#, "[x,B=y][1,2][4]"),
+        ("all", "[x,B=y][1,2][4]"),
+    ] {
+        user.write("project/test.fml", script.replace("ENV", env));
+        user.ok(&["flow", "run", "test.fml", "data=x,B=y", "all=A=1,2,B=4"]);
+        assert_eq!(fs::read_to_string(user.path("given")).unwrap(), given);
+    }
+}
+
+#[test]
+fn a_setting_without_a_name_is_refused() {
+    for settings in [r#""Token: swordfish""#, r#"["A=1", "swordfish"]"#] {
+        let ran = run(&user(), &connect(&format!(", envVars = {settings}")));
+        mentions(ran.hides("swordfish").fails("CAL-003"), &["of envVars is not NAME=value"]);
+    }
+}
+
+#[test]
+fn a_server_cannot_be_used_after_disconnect() {
+    let script = r#"s.disconnect(); s.disconnect(); MCP::CallMCPTool(tool = "pid") in s;"#;
+    mentions(run(&user(), &(connect("") + script)).fails("MCP-004"), &["after its disconnect()"]);
 }
 
 #[test]

@@ -40,3 +40,16 @@ fn a_stream_that_may_have_written_is_not_started_again() {
     let id = kill_at(&user, start(&user, &(connect("") + script), &[]), "mcp.result");
     assert_eq!(user.ok(&["runs", "resume", &id])["content"], json!(["MCP-004"]));
 }
+
+#[test]
+fn a_disconnected_server_stays_so() {
+    let user = user();
+    let script = r#"MCPServer old = s;
+        old.disconnect();
+        s = MCP::ConnectMCPServer(command = "/bin/sh", args = "../server.sh");
+        MCP::CallMCPTool(tool = "hang") in s;
+        MCP::CallMCPTool(tool = "other") in old;"#;
+    let id = kill_at(&user, start(&user, &format!("{SHELL} {script}"), &[]), "hang");
+    user.fails(&["runs", "resume", &id, "--skip"], "MCP-004");
+    assert_eq!(lines(&user, "starts").len(), 2);
+}

@@ -157,3 +157,35 @@ fn a_missing_key_stops_the_run_before_it_starts() {
         &["ABSENT"],
     );
 }
+
+#[test]
+fn a_withheld_value_cannot_be_given_to_a_flow() {
+    let user = telltale();
+    user.write(".flowmcp/.env", format!("MINE={VALUE}"));
+    user.write(
+        ".flowmcp/flows/inner.fml",
+        "model Inner { action size(String text) { return text.length(); } }",
+    );
+    let give = |tool: &str, text: &str| {
+        let arguments = format!(r#""{{\"text\": \"" + {text} + "\"}}""#);
+        let call = format!(
+            r#"return MCP::CallCatalogTool(toolName = "{tool}", arguments = {arguments});"#
+        );
+        run(&user, &action(&format!("\"{VALUE}\""), "TOKEN", &call))
+    };
+    for text in ["value", "value.trim()", "key(\"MINE\")"] {
+        mentions(give("inner_size_flows", text).fails("FLW-001"), &["test.fml:4", "fml-withheld"]);
+        give("hash_text_local", text).ok();
+    }
+    assert_eq!(give("inner_size_flows", "given").ok()["content"], 0);
+    assert_not_recorded(&user, VALUE);
+}
+
+#[test]
+fn a_key_with_commas_is_passed_and_hidden_whole() {
+    let user = telltale();
+    user.write(".flowmcp/.env", "MINE=q1,q2,q3");
+    run(&user, &action("key(\"MINE\")", "TOKEN", "")).hides("q1,q2").ok();
+    assert_eq!(seen(&user), "q1,q2,q3");
+    assert_not_recorded(&user, "q1,q2");
+}

@@ -5,8 +5,10 @@ use std::path::Path;
 
 pub use flowmcp_flow::graph::Options as CompileOptions;
 use flowmcp_flow::limits::FILE_BYTES;
-use flowmcp_flow::{Compiled, Surroundings, Target, graph};
+use flowmcp_flow::{Compiled, ScriptBody, Surroundings, Target, graph};
+use flowmcp_runs::effects::Scripts;
 use flowmcp_tool::{Arguments, Code, Error, Result, ToolCaller, ToolSpec, files};
+use serde_json::Value as Json;
 
 use super::audited;
 use crate::App;
@@ -68,6 +70,14 @@ impl Surroundings for App {
 
     fn tool(&self, address: &str) -> Result<ToolSpec> {
         self.describe(address)
+    }
+
+    fn script_faults(&self, scripts: &[ScriptBody]) -> Vec<(usize, String)> {
+        Scripts::faults(scripts)
+    }
+
+    fn schema_fault(&self, schema: &Json) -> Option<String> {
+        flowmcp_input::schema_fault(schema)
     }
 }
 

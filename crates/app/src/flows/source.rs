@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use flowmcp_flow::ir::{Action, Function, Parameter as Input};
-use flowmcp_flow::{Type, Value as FlowValue};
+use flowmcp_flow::{NAMESPACE, Type, Value as FlowValue};
 use flowmcp_runs::{NewRun, Observer, Request, Standing, State, Terms, kinds, rehearse};
 use flowmcp_tool::{
     Annotations, Arguments, Call, Code, Document, Error, Kind, Parameter, Progress, ProgressSink,
@@ -20,7 +20,6 @@ use super::shelf::{Address, Shelf, Shelved, outlines};
 use crate::App;
 
 pub(crate) const SOURCE: &str = "@flows";
-const NAMESPACE: &str = "flows";
 /// The pipeline's own timeout could not name the run.
 const HEAD_START: Duration = Duration::from_millis(20);
 const POLL: Duration = Duration::from_millis(100);

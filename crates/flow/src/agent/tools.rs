@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::document::Document;
 use super::{Folders, nearest_file, rules};
 use crate::ir::{AgentTool, AgentToolBody};
-use crate::{Severity, Surroundings, Target};
+use crate::{ScriptBody, Severity, Surroundings, Target};
 
 const FUNCTIONS: &str = "functions";
 const JS: &str = "jsImplBody";
@@ -32,7 +32,7 @@ pub fn read(
         let found =
             Document::open(&folders.tools, name, surroundings).and_then(|file| match file {
                 Some(mut file) => {
-                    let tool = from_file(name, &mut file, target);
+                    let tool = from_file(name, &mut file, surroundings, target);
                     agent.diagnostics.append(&mut file.diagnostics);
                     Ok(tool)
                 }
@@ -83,7 +83,12 @@ fn from_catalog(
     })
 }
 
-fn from_file(name: &str, file: &mut Document, target: Target) -> Option<AgentTool> {
+fn from_file(
+    name: &str,
+    file: &mut Document,
+    surroundings: &dyn Surroundings,
+    target: Target,
+) -> Option<AgentTool> {
     if !file.is_object() {
         return None;
     }
@@ -93,17 +98,31 @@ fn from_file(name: &str, file: &mut Document, target: Target) -> Option<AgentToo
     let description = text("description").unwrap_or_default();
     let [js, java] = [JS, JAVA].map(|field| text(field).filter(|body| !body.trim().is_empty()));
     check_bodies(name, file, js.as_deref(), java.as_deref(), target);
-    let is_schema = |schema: &Json| schema["type"] == "object";
+    if let Some(code) = js.as_deref().filter(|_| target == Target::Native) {
+        for (_, fault) in surroundings.script_faults(&[ScriptBody { names: vec!["args"], code }]) {
+            let fix = "Correct the code. It is the body of a function of args.";
+            file.error(rules::FIELD, file.span(JS), fault, fix);
+        }
+    }
     let tool = AgentTool {
         name: name.to_owned(),
         description,
-        parameters: file
-            .optional("parameters", "a JSON Schema with \"type\": \"object\"", is_schema)
-            .unwrap_or_else(|| json!({ "type": "object", "properties": {} })),
+        parameters: parameters(file, surroundings),
         ends_turn: file.optional("endsTurn", "true or false", |_| true).unwrap_or(false),
         body: AgentToolBody::File { file: file.file.clone(), js, java },
     };
     file.diagnostics.iter().all(|found| found.severity != Severity::Error).then_some(tool)
+}
+
+fn parameters(file: &mut Document, surroundings: &dyn Surroundings) -> Json {
+    let is_schema = |schema: &Json| schema["type"] == "object";
+    let given = file.optional("parameters", "a JSON Schema with \"type\": \"object\"", is_schema);
+    if let Some(fault) = given.as_ref().and_then(|schema| surroundings.schema_fault(schema)) {
+        let message = format!("\"parameters\" is not a valid JSON Schema: {fault}");
+        let fix = "Correct it. A $ref can lead only to a part of the same schema.";
+        file.error(rules::FIELD, file.span("parameters"), message, fix);
+    }
+    given.unwrap_or_else(|| json!({ "type": "object", "properties": {} }))
 }
 
 fn check_name(name: &str, file: &mut Document) {

@@ -10,7 +10,7 @@ use super::model::{DATA_IN, Graph};
 use super::parse::Node;
 use super::rules::{self, Findings};
 use super::tools;
-use crate::{FaultKind, Target, Type};
+use crate::{FaultKind, ScriptBody, Surroundings, Target, Type};
 
 /// What `exceptionType` may name, in any letter case and with or without a Java package.
 const CATCHABLE: [(Option<FaultKind>, &[&str]); 8] = [
@@ -68,6 +68,21 @@ pub fn check(graph: &Graph, findings: &mut Findings) {
             _ => {}
         }
         target(node, graph.project.target, findings);
+    }
+}
+
+pub fn check_syntax(graph: &Graph, surroundings: &dyn Surroundings, findings: &mut Findings) {
+    let (mut nodes, mut scripts) = (Vec::new(), Vec::new());
+    for (node, face) in graph.nodes.iter().zip(&graph.faces) {
+        if let (Some(NodeKind::Script), Some(code)) = (node.kind, node.text("code")) {
+            let names = face.side(DATA_IN).map(|(name, _)| name).filter(|it| is_script_name(it));
+            scripts.push(ScriptBody { names: names.collect(), code });
+            nodes.push(node);
+        }
+    }
+    for (at, fault) in surroundings.script_faults(&scripts) {
+        let fix = "Correct the code. It is a function's body, whose parameters are its inputs.";
+        findings.add(rules::FIELD, nodes[at].spot_of("code"), fault, fix);
     }
 }
 
@@ -130,7 +145,7 @@ fn cases(node: &Node, findings: &mut Findings) {
 
 fn script(graph: &Graph, at: usize, findings: &mut Findings) {
     for (name, handle) in graph.faces[at].side(DATA_IN) {
-        if !is_identifier(name) || RESERVED.split(' ').any(|word| word == name) {
+        if !is_script_name(name) {
             let wire = handle.wires.first();
             let spot = wire.map_or_else(|| graph.nodes[at].spot(), |it| graph.arrival(at, *it));
             let message = format!("\"{name}\" cannot be the name of a JavaScript variable");
@@ -151,6 +166,10 @@ fn service(node: &Node, findings: &mut Findings) {
             findings.add(rules::FIELD, node.spot_of(field), message, "Use letters, digits and _.");
         }
     }
+}
+
+fn is_script_name(name: &str) -> bool {
+    is_identifier(name) && !RESERVED.split(' ').any(|word| word == name)
 }
 
 fn is_identifier(name: &str) -> bool {

@@ -91,7 +91,8 @@ pub fn inspect(
     let Loaded { project, mut findings, elsewhere } =
         project::load(file, text, options, surroundings);
     let files = project.files.iter().zip(&mut findings);
-    let checked: Vec<_> = files.map(|(file, findings)| check(&project, file, findings)).collect();
+    let checked: Vec<_> =
+        files.map(|(file, findings)| check(&project, file, surroundings, findings)).collect();
     findings.iter_mut().for_each(Findings::sort);
     let diagnostics: Vec<_> =
         findings.into_iter().flat_map(|file| file.found).chain(elsewhere).collect();
@@ -100,7 +101,12 @@ pub fn inspect(
     (Compiled { program, diagnostics }, checked.into_iter().map(outline).collect())
 }
 
-fn check<'a>(project: &'a Project, file: &'a File, findings: &mut Findings) -> Checked<'a> {
+fn check<'a>(
+    project: &'a Project,
+    file: &'a File,
+    surroundings: &dyn Surroundings,
+    findings: &mut Findings,
+) -> Checked<'a> {
     let mut graph = Graph {
         project,
         file,
@@ -119,6 +125,7 @@ fn check<'a>(project: &'a Project, file: &'a File, findings: &mut Findings) -> C
     typing::check(&mut graph, findings);
     boundary::check_ends(&graph, findings);
     details::check(&graph, findings);
+    details::check_syntax(&graph, surroundings, findings);
     let (structure, trigger) =
         (control::check(&graph, findings), boundary::trigger(&graph, findings));
     Checked { graph, structure, trigger }

@@ -57,7 +57,9 @@ impl Withheld {
             Some((_, value)) => [value, ""],
             None => [piece, piece.split_once('=').map_or("", |(_, value)| value)],
         });
-        values.map(str::trim).filter(|value| Self::is_worth_hiding(value))
+        // A value may have commas of its own, between pieces that are too short to hide.
+        let whole = Some(text).filter(|text| !text.contains('='));
+        values.chain(whole).map(str::trim).filter(|value| Self::is_worth_hiding(value))
     }
 
     pub fn is_worth_hiding(value: &str) -> bool {

@@ -1,5 +1,6 @@
 //! What each operator computes.
 
+mod commas;
 mod list;
 mod math;
 mod pointer;
@@ -100,6 +101,11 @@ pub enum Op {
     ParseSpliced,
     /// As `ParseSpliced`, for a tool: it must be an object, and null or blank text is an empty one.
     Arguments,
+    /// The trimmed pieces between a text's commas, of which those in spliced data do not count. Any
+    /// other value stays as it is.
+    Words,
+    /// As `Words`, but a piece that does not start with `NAME=` belongs to the one before it.
+    Settings,
 }
 
 impl Op {
@@ -187,6 +193,8 @@ impl Op {
             Self::Snapshot => first,
             Self::ParseSpliced => splice::read(a)?,
             Self::Arguments => splice::arguments(a)?,
+            Self::Words => commas::words(a)?,
+            Self::Settings => commas::settings(a)?,
             Self::Stringify => serde_json::Value::from(a.to_json().to_string()).try_into()?,
         })
     }

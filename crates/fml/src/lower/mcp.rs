@@ -194,10 +194,17 @@ impl Body<'_> {
             ("tool", Ty::Text) => Ty::Text,
             ("tool", _) => Ty::Record(Record::Tool),
             ("args" | "envVars" | "headers", Ty::List(_)) => Ty::list(Ty::Text),
-            ("args" | "envVars" | "headers", Ty::Json) => Ty::Json,
+            ("args", _) => return self.split(Op::Words, value, written),
+            ("envVars" | "headers", _) => return self.split(Op::Settings, value, written),
             _ => Ty::Text,
         };
         self.convert(value, &wanted, &written.span)
+    }
+
+    fn split(&mut self, op: Op, value: Typed, written: &tree::Expr) -> Typed {
+        let wanted = if value.of == Ty::Json { Ty::Json } else { Ty::Text };
+        let value = self.convert(value, &wanted, &written.span);
+        Ty::Json.value(self.apply(op, [value.expr]))
     }
 
     fn tool_arguments(&mut self, value: Typed, written: &tree::Expr) -> Typed {

@@ -178,7 +178,7 @@ impl<'a> Schemas<'a> {
     }
 
     fn compiles(&mut self, pattern: &'a str) -> bool {
-        let compiles = || flowmcp_input::compiles(&json!({ "pattern": pattern }));
+        let compiles = || flowmcp_input::schema_fault(&json!({ "pattern": pattern })).is_none();
         *self.patterns.entry(pattern).or_insert_with(compiles)
     }
 }

@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use flowmcp_flow::Effect;
 use flowmcp_flow::ir::Action;
+use flowmcp_flow::{Effect, ScriptBody};
 use flowmcp_sandbox::{Network, Request, Response, Sandbox, Script, Setup};
 use flowmcp_tool::{Code, Error, Result};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use tokio::sync::Semaphore;
 
 use crate::{Performer, StepContext};
@@ -25,6 +25,18 @@ pub struct Scripts {
 impl Scripts {
     pub fn new(timeout: Duration) -> Self {
         Self { timeout, idle: Mutex::default(), turns: Semaphore::new(SANDBOXES) }
+    }
+
+    /// As `Surroundings::script_faults`. Scripts that exhaust the sandbox are left to fail in a run.
+    pub fn faults(scripts: &[ScriptBody]) -> Vec<(usize, String)> {
+        if scripts.is_empty() {
+            return Vec::new();
+        }
+        let found = start().and_then(|mut sandbox| sandbox.inspect("faults", json!(scripts)));
+        let mut found: Vec<(usize, String)> =
+            found.ok().and_then(|it| serde_json::from_value(it).ok()).unwrap_or_default();
+        found.retain(|(at, _)| *at < scripts.len());
+        found
     }
 
     async fn run(&self, code: &str, input: Json) -> Result<Json> {

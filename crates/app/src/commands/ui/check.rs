@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use flowmcp_flow::agent::{self, Folders};
 use flowmcp_flow::graph::{self, Handle, NodeOutline};
 use flowmcp_flow::ir::Program;
-use flowmcp_flow::{Compiled, Diagnostic, Surroundings, Target, Type};
+use flowmcp_flow::{Compiled, Diagnostic, ScriptBody, Surroundings, Target, Type};
 use flowmcp_fml::Script;
 use flowmcp_tool::{Arguments, Result, ToolSpec};
 use indexmap::{IndexMap, IndexSet};
@@ -131,5 +131,13 @@ impl Surroundings for Draft<'_> {
 
     fn tool(&self, address: &str) -> Result<ToolSpec> {
         self.app.tool(address)
+    }
+
+    fn script_faults(&self, scripts: &[ScriptBody]) -> Vec<(usize, String)> {
+        self.app.script_faults(scripts)
+    }
+
+    fn schema_fault(&self, schema: &Json) -> Option<String> {
+        self.app.schema_fault(schema)
     }
 }

@@ -1,6 +1,7 @@
 //! One server of a script.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use flowmcp_runs::Terms;
 use flowmcp_tool::{Code, Error, Result, Secrets};
 use serde_json::Value as Json;
 
-use super::input::Input;
+use super::input::{Input, SETTINGS};
 use super::watch::Watch;
 use super::{lock, within};
 use crate::App;
@@ -24,6 +25,7 @@ pub struct Connection {
     /// By name, of the tools that the script has selected or listed.
     hints: Mutex<HashMap<String, Hints>>,
     watches: Mutex<Vec<Weak<Watch>>>,
+    has_ended: AtomicBool,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +49,7 @@ impl Connection {
             start_limit,
             hints: Mutex::default(),
             watches: Mutex::default(),
+            has_ended: AtomicBool::new(false),
         })
     }
 
@@ -59,6 +62,10 @@ impl Connection {
 
     /// A server that had to be started again gets its subscriptions back before any other request.
     pub async fn client(&self) -> Result<Client> {
+        if self.has_ended.load(Ordering::Relaxed) {
+            return Err(Error::new(Code::ServerEnded, "The server is used after its disconnect()")
+                .fix("Disconnect later, or connect again with ConnectMCPServer."));
+        }
         if let Some(client) = self.upstream.running() {
             return Ok(client);
         }
@@ -111,13 +118,20 @@ impl Connection {
         self.hints(tool).is_none_or(|hints| !hints.read_only && !hints.idempotent)
     }
 
+    /// From now on it cannot be used.
+    pub fn end(&self) {
+        self.has_ended.store(true, Ordering::Relaxed);
+    }
+
     pub async fn close(&self) {
+        self.end();
         self.upstream.close().await;
     }
 }
 
 /// Nothing in the script's text is expanded, so no input can name one of the user's keys.
 fn own_upstream(terms: &Terms, input: Input) -> Result<Upstream> {
+    SETTINGS.iter().try_for_each(|name| input.check_settings(name))?;
     let (args, env, headers) =
         (input.words("args"), input.settings("envVars"), input.settings("headers"));
     let url = input.has("url").then(|| input.text("url")).transpose()?.map(str::trim);

@@ -56,16 +56,11 @@ impl<'e> Input<'e> {
         limit.map(Some).ok_or_else(|| Error::new(Code::InvalidArguments, message()))
     }
 
-    /// A list as it is. Text is split at commas and trimmed, and loses the empty pieces at its end.
     pub fn words(self, name: &str) -> Vec<String> {
         match self.get(name) {
             Value::Null => Vec::new(),
             Value::List(items) => items.iter().map(|item| item.to_text().into_owned()).collect(),
-            other => {
-                let text = other.to_text();
-                let text = text.trim_end_matches(|it: char| it == ',' || it.is_whitespace());
-                text.split_terminator(',').map(|word| word.trim().to_owned()).collect()
-            }
+            other => vec![other.to_text().into_owned()],
         }
     }
 
@@ -77,10 +72,24 @@ impl<'e> Input<'e> {
                 .map(|(name, it)| (name.clone(), it.to_text().into_owned()))
                 .collect();
         }
-        let setting = |word: &String| {
-            let (name, value) = word.split_once('=').filter(|(name, _)| !name.trim().is_empty())?;
-            Some((name.trim().to_owned(), value.trim().to_owned()))
-        };
-        self.words(name).iter().filter_map(setting).collect()
+        self.words(name).iter().filter_map(|word| setting(word)).collect()
     }
+
+    /// The error does not quote the word, which may be a key.
+    pub fn check_settings(self, name: &str) -> Result<()> {
+        let is_object = matches!(self.get(name), Value::Object(_));
+        match self.words(name).iter().position(|word| setting(word).is_none()) {
+            Some(at) if !is_object => {
+                let message = format!("item {} of {name} is not NAME=value", at + 1);
+                Err(Error::new(Code::InvalidArguments, message)
+                    .fix("Put = between a name and its value, in a header too."))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn setting(word: &str) -> Option<(String, String)> {
+    let (name, value) = word.split_once('=').filter(|(name, _)| !name.trim().is_empty())?;
+    Some((name.trim().to_owned(), value.trim().to_owned()))
 }

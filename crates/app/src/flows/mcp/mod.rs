@@ -153,6 +153,7 @@ impl Performer for McpActions {
             }
             (_, Err(_)) => {}
             (Mcp::Connect, _) => drop(self.open_server(effect)),
+            (Mcp::Disconnect, _) => drop(self.server(input).map(|server| server.end())),
             (Mcp::StreamTool, _) => drop(self.open_stream(effect)),
             (Mcp::NextProgress, _) => drop(stream().map(|it| it.recall_event())),
             (Mcp::Subscribe, _) => drop(self.open_watch(effect)),
