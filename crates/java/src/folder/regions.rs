@@ -9,6 +9,7 @@ pub struct Regions {
     pub frame: String,
     /// What stands between each pair of markers.
     pub edits: Vec<String>,
+    line_end: &'static str,
 }
 
 /// A marker is a comment of Java, XML or a properties file, alone on its line.
@@ -38,18 +39,20 @@ impl Regions {
             }
         }
         frame.extend(open);
-        Self { frame, edits }
+        Self { frame, edits, line_end: if text.contains("\r\n") { "\r\n" } else { "\n" } }
     }
 
     pub fn has_edits(&self) -> bool {
         self.edits.iter().any(|edit| !edit.trim().is_empty())
     }
 
-    /// A generated text with these edits, unless it has no room for them all.
+    /// A generated text with these edits and line ends, unless it has no room for the edits.
     pub fn carried_into(&self, generated: &str) -> Option<String> {
-        if !self.has_edits() {
-            return Some(generated.to_owned());
-        }
+        let merged = if self.has_edits() { &self.merged(generated)? } else { generated };
+        Some(merged.lines().flat_map(|line| [line, self.line_end]).collect())
+    }
+
+    fn merged(&self, generated: &str) -> Option<String> {
         let (mut merged, mut edits) = (String::new(), self.edits.iter());
         for line in generated.lines() {
             merged.extend([line, "\n"]);

@@ -73,7 +73,8 @@ fn each_region_keeps_its_edit_however_the_file_was_saved() {
                 )
                 .collect()
         });
-        folder.edit(CONTROLLER, save);
+        let line_end = if folder.edit(CONTROLLER, save).contains('\r') { "\r\n" } else { "\n" };
+        let edited = edited.replace('\n', line_end);
         assert_eq!(folder.build("shop", route("/new")).unwrap().written, [CONTROLLER]);
         assert_eq!(folder.read(CONTROLLER), edited.replace("/old", "/new"));
     }
