@@ -146,3 +146,11 @@ fn an_endless_loop_meets_a_limit_that_no_catch_takes() {
     let graph = graph.add("try", "tryCatch", json!({})).exec("start > try.try > loop");
     mentions(run(&User::new(), &graph).fails("FLW-007"), &["(loop)", "did not end"]);
 }
+
+#[test]
+fn an_approval_shows_any_value() {
+    let graph = Graph::main("a", "void", &[]).value("order", json!({"total": 5}));
+    let graph = graph.add("ask", "approval", json!({})).data("order", "ask.message");
+    let waiting = run(&User::new(), &graph.exec("start > ask")).ok()["waiting"].take();
+    assert_eq!(waiting[0]["input"]["message"], r#"{"total":5}"#);
+}

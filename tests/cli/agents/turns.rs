@@ -110,3 +110,10 @@ fn the_recipe_example_converts_and_scales() {
     mentions(&desk.outputs()[0], &["226.79"]);
     assert_eq!(desk.outputs()[1], "340");
 }
+
+#[test]
+fn a_message_that_is_no_text_is_sent_as_json() {
+    let desk = Desk::new("custom", [Say::text("Done")]);
+    desk.user.ok(&["flow", "run", "ask.rocketflow", r#"{"message": {"rain": [1.5]}}"#]);
+    assert_eq!(desk.model.heard()[0].messages, [r#"{"rain":[1.5]}"#]);
+}

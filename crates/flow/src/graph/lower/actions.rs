@@ -7,7 +7,7 @@ use super::Lowering;
 use crate::graph::describe::NodeKind;
 use crate::graph::tools::main_name;
 use crate::ir::{Action, Expr, Kind, Place};
-use crate::{Type, Value};
+use crate::{Op, Type, Value};
 
 impl Lowering<'_> {
     /// `None` for a node that only marks a place.
@@ -79,9 +79,23 @@ impl Lowering<'_> {
         Some(Kind::Call { function: self.graph.file.links[at]?, arguments, into: into.collect() })
     }
 
+    /// What is no text is written as JSON.
+    fn message(&mut self, at: usize) -> Option<Expr> {
+        let source = self.graph.faces[at].source("data-in-message")?;
+        let value = self.values.input(at, "message")?;
+        Some(match self.graph.type_from(source) {
+            Type::String => value,
+            _ => Expr::Apply {
+                op: Op::Concat,
+                operands: vec![value],
+                at: self.graph.nodes[at].origin(),
+            },
+        })
+    }
+
     /// The functions of agents follow those of the files.
     fn agent(&mut self, at: usize) -> Option<Kind> {
-        let message = self.values.input(at, "message").unwrap_or_else(|| Expr::text(""));
+        let message = self.message(at).unwrap_or_else(|| Expr::text(""));
         let variables =
             self.graph.agent(at)?.variables().into_iter().map(|name| self.required(at, name));
         let arguments = [message].into_iter().chain(variables).collect();
@@ -97,12 +111,11 @@ impl Lowering<'_> {
                 node.text("message").map_or_else(|| format!("Approve {}?", node.id), str::to_owned),
             )
         };
-        let input =
-            Expr::object([("message", self.values.input(at, "message").unwrap_or_else(written))]);
+        let input = Expr::object([("message", self.message(at).unwrap_or_else(written))]);
         let decision = self.values.function.declare(&node.id, Type::Json);
         let field = |pointer, of| {
             let operands = vec![Expr::read(decision), Expr::text(pointer)];
-            Expr::Apply { op: crate::Op::Get, operands, at: node.origin() }.cast(of)
+            Expr::Apply { op: Op::Get, operands, at: node.origin() }.cast(of)
         };
         let note = Place::Variable(self.values.output(at, "note"));
         let ask = Kind::Perform { action: Action::Approval, input, into: Some(decision) };
