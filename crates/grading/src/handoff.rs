@@ -20,15 +20,20 @@ pub enum Conflict {
     Overwrite,
 }
 
-pub struct Handoff<'a> {
+/// What a user asks a grader to do.
+pub struct Task<'a> {
     /// As the user typed it.
     pub target: &'a str,
     /// Empty for all that are ready.
-    pub wanted: &'a [Area],
+    pub areas: &'a [Area],
     pub run_id: Option<&'a str>,
     pub max_iterations: u32,
     pub max_turns: u32,
     pub conflict: Conflict,
+}
+
+pub struct Handoff<'a> {
+    pub task: &'a Task<'a>,
     pub commands: Commands,
     pub save: bool,
 }
@@ -73,7 +78,7 @@ impl Pretested {
 impl Handoff<'_> {
     pub fn check_conflict(&self, job: &Job) -> Result<()> {
         let path = job.handoff_file("prompts.json");
-        if self.save && self.conflict == Conflict::Abort && path.exists() {
+        if self.save && self.task.conflict == Conflict::Abort && path.exists() {
             let message = format!("NO-OVERWRITE conflict: {} exists", path.display());
             return Err(Error::new(Code::HandoffConflict, message).fix(
                 "Keep it with --on-conflict skip, or replace it with --on-conflict overwrite.",
@@ -85,14 +90,14 @@ impl Handoff<'_> {
     pub fn emit(&self, island: &Island, job: &Job, pretests: &[Pretested]) -> Result<Emitted> {
         let failing = pretests.iter().filter(|it| !it.ok && job.folder.flow == Flow::Provider);
         let failing: Vec<_> = failing.map(|it| it.schema_name.as_str()).collect();
-        let areas = job.areas(self.wanted, &failing);
+        let areas = job.areas(self.task.areas, &failing);
         if areas.ready.is_empty() {
             return Err(nothing_ready(&areas));
         }
         let task_id = task_id(&job.slug(), &areas.ready);
         let sheet = Sheet::new(job, areas.ready.iter().copied());
-        let mode = ["default", "single", "subset"][self.wanted.len().min(2)];
-        let wanted = (!self.wanted.is_empty()).then_some(self.wanted);
+        let mode = ["default", "single", "subset"][self.task.areas.len().min(2)];
+        let wanted = (!self.task.areas.is_empty()).then_some(self.task.areas);
         let mut emitted = Emitted {
             skill: prompt::skill(job, &sheet, &areas, &task_id, &self.commands),
             selector: json!({ "mode": mode, "areas": wanted }),
@@ -114,9 +119,9 @@ impl Handoff<'_> {
             && old_prompts["pretests"].as_array().is_some_and(|old| {
                 old.iter().map(|it| it["ok"] == true).eq(pretests.iter().map(|it| it.ok))
             })
-            && self.run_id.is_none_or(|id| job.only.is_none() || old_state["runId"] == id);
+            && self.task.run_id.is_none_or(|id| job.only.is_none() || old_state["runId"] == id);
         let kept = old_prompts["emitSkill"].as_str();
-        let kept = kept.filter(|_| is_same && self.conflict == Conflict::Skip);
+        let kept = kept.filter(|_| is_same && self.task.conflict == Conflict::Skip);
         emitted.dependency_chain = prepare_index(island, job, kept.is_none())?;
         if let Some(skill) = kept {
             return Ok(Emitted { skill: skill.to_owned(), was_kept: true, ..emitted });
@@ -126,10 +131,16 @@ impl Handoff<'_> {
         Ok(emitted)
     }
 
-    fn prompts(&self, job: &Job, sheet: &Sheet, task: &Emitted, pretests: &[Pretested]) -> Value {
+    fn prompts(
+        &self,
+        job: &Job,
+        sheet: &Sheet,
+        emitted: &Emitted,
+        pretests: &[Pretested],
+    ) -> Value {
         let flow = job.folder.flow;
         let condition = format!("Every area of {} is scored and handed in", job.target());
-        let goal = prompt::goal_block(&condition, self.max_turns);
+        let goal = prompt::goal_block(&condition, self.task.max_turns);
         let area = |area: &Area| {
             let mut entry = json!({
                 "area": area,
@@ -145,54 +156,54 @@ impl Handoff<'_> {
             }
             entry
         };
-        let ready = || task.areas.ready.iter();
+        let ready = || emitted.areas.ready.iter();
         let skeleton: Value = ready().map(|area| json!({ "area": area, "results": [] })).collect();
         json!({
             "formatVersion": FORMAT_VERSION,
-            "target": self.target,
+            "target": self.task.target,
             "flow": flow,
             "tier": flow.tier(),
             "maxGrade": flow.best_grade(),
             "namespace": job.folder.name,
             "scoringProtocol": "v1",
-            "maxIterations": self.max_iterations,
-            "taskId": task.task_id,
-            "goal": { "condition": condition, "maxTurns": self.max_turns, "goalBlock": goal },
-            "emitSkill": task.skill,
-            "emittedAreaSet": task.areas.ready,
+            "maxIterations": self.task.max_iterations,
+            "taskId": emitted.task_id,
+            "goal": { "condition": condition, "maxTurns": self.task.max_turns, "goalBlock": goal },
+            "emitSkill": emitted.skill,
+            "emittedAreaSet": emitted.areas.ready,
             "areas": ready().map(area).collect::<Value>(),
-            "skippedAreas": task.areas.skipped,
-            "gatedAreas": task.areas.gated,
-            "payloadSkeleton": { "taskId": task.task_id, "areas": skeleton },
-            "payloadTemplate": sheet.blank(job, &task.task_id),
+            "skippedAreas": emitted.areas.skipped,
+            "gatedAreas": emitted.areas.gated,
+            "payloadSkeleton": { "taskId": emitted.task_id, "areas": skeleton },
+            "payloadTemplate": sheet.blank(job, &emitted.task_id),
             "pretests": pretests,
         })
     }
 
-    fn state(&self, job: &Job, sheet: &Sheet, task: &Emitted) -> Value {
+    fn state(&self, job: &Job, sheet: &Sheet, emitted: &Emitted) -> Value {
         let now = now();
-        let asked = task.areas.ready.iter().filter(|area| !job.is_deferred(**area));
+        let asked = emitted.areas.ready.iter().filter(|area| !job.is_deferred(**area));
         json!({
             "formatVersion": FORMAT_VERSION,
-            "target": self.target,
+            "target": self.task.target,
             "flow": job.folder.flow,
             "tier": job.folder.flow.tier(),
-            "taskId": task.task_id,
-            "runId": if job.only.is_some() { self.run_id } else { Some(task.task_id.as_str()) },
+            "taskId": emitted.task_id,
+            "runId": if job.only.is_some() { self.task.run_id } else { Some(emitted.task_id.as_str()) },
             "scopeName": job.scope_name(),
             "schemaHashes": job.hashes(),
-            "emittedAreaSet": task.areas.ready,
+            "emittedAreaSet": emitted.areas.ready,
             "askedByArea": asked.map(|area| (area.name(), sheet.asked(*area))).collect::<Value>(),
             "taskComplete": false,
             "consumedAreas": [],
-            "areaSelector": task.selector,
+            "areaSelector": emitted.selector,
             "status": "prompts-emitted",
             "createdAt": now,
             "lastUpdatedAt": now,
             "phases": {
                 "promptsEmitted": now, "scoresReceived": null, "gradeComputed": null, "indexRebuilt": null,
             },
-            "dependencyChain": task.dependency_chain,
+            "dependencyChain": emitted.dependency_chain,
         })
     }
 }

@@ -20,7 +20,7 @@ mod subject;
 pub use area::Area;
 pub use baton::Baton;
 pub use entry::Grader;
-pub use handoff::{Conflict, Emitted, Handoff, Pretested};
+pub use handoff::{Conflict, Emitted, Handoff, Pretested, Task};
 pub use hash::{canonical, hash8, schema_hash, task_id};
 pub use island::{Flow, Folder, Island, read_json};
 pub use job::{Areas, Job, Skill};

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use flowmcp_grading::pretest::Pace;
-pub use flowmcp_grading::{Area, Conflict, Grade};
+pub use flowmcp_grading::{Area, Conflict, Grade, Task};
 use flowmcp_grading::{Island, Rollup};
 use flowmcp_tool::Error;
 use serde::Serialize;
@@ -22,7 +22,6 @@ use serde_json::{Value, json};
 
 pub use self::primitives::Primitive;
 pub use self::settings::config;
-pub use self::stages::Task;
 use crate::App;
 
 /// The flags that every subcommand takes.

@@ -2,24 +2,12 @@
 
 use std::path::Path;
 
-use flowmcp_grading::{
-    Area, Baton, Conflict, Emitted, Flow, Grader, Handoff, Job, Pretested, Scores,
-};
+use flowmcp_grading::{Area, Baton, Emitted, Flow, Grader, Handoff, Job, Pretested, Scores, Task};
 use flowmcp_tool::{Code, Error, Result, files};
 use serde_json::{Value, json};
 
 use super::deterministic::Tested;
 use super::{Graded, Grading, Testing};
-
-pub struct Task<'a> {
-    pub target: &'a str,
-    /// Empty for all that are ready.
-    pub areas: &'a [Area],
-    pub run_id: Option<&'a str>,
-    pub max_iterations: u32,
-    pub max_turns: u32,
-    pub conflict: Conflict,
-}
 
 impl Grading {
     pub async fn emit(&self, task: &Task<'_>, testing: &Testing<'_>) -> Result<Graded> {
@@ -64,16 +52,7 @@ impl Grading {
         {
             return Err(Error::new(Code::Usage, format!("--phase names {} twice", task.areas[at])));
         }
-        let handoff = Handoff {
-            target: task.target,
-            wanted: task.areas,
-            run_id: task.run_id,
-            max_iterations: task.max_iterations,
-            max_turns: task.max_turns,
-            conflict: task.conflict,
-            commands: self.commands(),
-            save: self.saves(),
-        };
+        let handoff = Handoff { task, commands: self.commands(), save: self.saves() };
         handoff.check_conflict(job)?;
         let tested = match job.folder.flow {
             Flow::Provider => self.test(job, None, testing).await?,
