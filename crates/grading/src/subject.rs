@@ -29,6 +29,8 @@ pub struct Origin {
     pub keys: Vec<String>,
     /// The resource and the route of each tool that serves a resource.
     pub resource_routes: Vec<(String, String)>,
+    /// The routes of the tools that are not read-only.
+    pub writing_routes: Vec<String>,
 }
 
 /// A tool or a resource's query: something with tests.
@@ -36,6 +38,7 @@ pub(crate) struct Probe<'a> {
     pub name: String,
     pub is_query: bool,
     pub address: String,
+    pub may_write: bool,
     pub written: &'a Value,
 }
 
@@ -60,13 +63,14 @@ impl Subject {
     }
 
     pub(crate) fn probes(&self) -> Vec<Probe<'_>> {
-        let address = |route: &str| format!("{}::{route}", self.origin.reference);
-        let tools = self.tools().map(|(name, written)| Probe {
-            name: name.clone(),
-            is_query: false,
-            address: address(name),
+        let probe = |name: String, is_query, route: &String, written| Probe {
+            name,
+            is_query,
+            address: format!("{}::{route}", self.origin.reference),
+            may_write: self.origin.writing_routes.contains(route),
             written,
-        });
+        };
+        let tools = self.tools().map(|(name, written)| probe(name.clone(), false, name, written));
         let mut probes: Vec<_> = tools.collect();
         for (resource, written) in declared(&self.main["resources"]) {
             for (query, written) in written["queries"].as_object().into_iter().flatten() {
@@ -75,9 +79,8 @@ impl Subject {
                 let routes =
                     routes.filter(|(of, route)| *of == resource && route.starts_with(query));
                 let route = routes.map(|(_, route)| route).min_by_key(|route| route.len());
-                let (name, address) =
-                    (format!("{resource}.{query}"), address(route.unwrap_or(query)));
-                probes.push(Probe { name, is_query: true, address, written });
+                let name = format!("{resource}.{query}");
+                probes.push(probe(name, true, route.unwrap_or(query), written));
             }
         }
         probes

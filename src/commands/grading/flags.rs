@@ -34,6 +34,9 @@ pub struct Common {
     /// Let tests use your keys; without it, a schema that needs one is not called
     #[arg(long)]
     with_keys: bool,
+    /// Also run the tests of tools that may write; without it, they are not called
+    #[arg(long)]
+    with_writes: bool,
     /// Write nothing to the island
     #[arg(long)]
     no_save: bool,
@@ -105,6 +108,7 @@ impl Common {
             export_dir: self.export_dir.clone(),
             member_source: self.member_source.clone(),
             with_keys: self.with_keys,
+            with_writes: self.with_writes,
             no_save: self.no_save,
         };
         Grading::new(app, options)

@@ -52,7 +52,7 @@ fn the_tests_of_a_schema_that_writes_run_in_order() {
     let author = Author::of(api);
     let add = with(tool(&["a", "b"]), json!({"method": "POST"}));
     author.schema("demo/api", json!({"tools": {"addItem": add, "getItem": tool(&["c", "d"])}}));
-    author.ok("det demo");
+    author.ok("det demo --with-writes");
     let ids: String =
         author.api.requests().iter().map(|it| &it.target["/items/".len()..]).collect();
     assert_eq!((most(), &*ids), (1, "abcd"));
@@ -70,7 +70,7 @@ fn a_rate_limit_is_waited_out() {
         "demo/api",
         json!({"tools": {"findItem": with(tool(&["a", "b"]), json!({"method": "POST"}))}}),
     );
-    author.ok("det demo");
+    author.ok("det demo --with-writes");
     let times = times.lock().unwrap();
     assert!(times.len() == 3 && times[1] - times[0] >= Duration::from_millis(600), "{times:?}");
 }

@@ -204,3 +204,37 @@ fn no_save_writes_nothing() {
     assert_eq!(author.consume("demo --no-save", &scores).ok()["rollupStatus"], "not-saved");
     assert_eq!(author.island(), before);
 }
+
+#[test]
+fn a_tool_that_may_write_is_called_only_when_that_is_allowed() {
+    let author = Author::new();
+    let changed = |ids, changes| with(tool(ids), changes);
+    let meta = |is_read_only| {
+        json!({
+            "isReadOnly": is_read_only, "isConcurrencySafe": true, "isDestructive": false,
+            "searchHint": "items", "aliases": [], "alwaysLoad": false,
+        })
+    };
+    let tools = json!({
+        "dropItem": changed(&["a", "b"], json!({"method": "DELETE"})),
+        "bumpItem": changed(&["c", "d"], json!({"meta": meta(false)})),
+        "findItem": changed(&["e", "f"], json!({"method": "POST", "meta": meta(true)})),
+    });
+    author.schema("demo/api", json!({"tools": tools}));
+    let called = || -> String {
+        author.api.requests().iter().map(|it| &it.target["/items/".len()..]).collect()
+    };
+
+    let gated = author.run("det demo/api").fails("GRD-005");
+    assert_eq!(gated["pretest"]["stopReason"], "write-gated-not-evaluable-without-writes");
+    assert_eq!(gated["gradingsSkipped"][1]["tool"], "bumpItem");
+    mentions(&gated["hints"][0], &["DPT-010: dropItem", "--with-writes"]);
+    author.emit("demo");
+    assert_eq!(called(), "ef");
+
+    author.ok("det demo/api --with-writes");
+    author.ok("det demo/api");
+    assert_eq!(called(), "efabcd");
+    author.ok("reload demo/api");
+    assert_eq!(called(), "efabcdef");
+}

@@ -63,8 +63,8 @@ impl Pretest {
         };
         let (mut entries, mut skipped) = (Vec::new(), Vec::new());
         for (name, tool) in &self.per_tool {
-            if self.key_gated {
-                skipped.push(json!({ "area": Area::Tool, "tool": name, "reason": "key-gated" }));
+            if self.key_gated || tool.is_write_gated {
+                skipped.push(json!({ "area": Area::Tool, "tool": name, "reason": tool.class }));
                 continue;
             }
             let working = format!("{} working test(s), and {} needed", tool.working, tool.bar);

@@ -38,6 +38,8 @@ pub struct Run<'a, C> {
     /// The one tool or query to test, if not all.
     pub only: Option<&'a str>,
     pub pace: Pace,
+    /// Whether tools that may write are called.
+    pub with_writes: bool,
     pub reuse: bool,
     pub save: bool,
     /// Gets the number of tests that are done, their total, and the last one's tool.
@@ -66,6 +68,9 @@ pub struct TestResult {
     pub(super) fetched_at: String,
     #[serde(skip)]
     pub(super) is_reused: bool,
+    /// It was not called, because its tool may write.
+    #[serde(skip)]
+    pub(super) is_withheld: bool,
     /// Whether it is a result that the island keeps.
     #[serde(skip)]
     pub was_answered: bool,
@@ -80,11 +85,6 @@ pub(super) fn inputs(probe: &Probe, test: &Value) -> Arguments {
     let mut inputs = test.as_object().cloned().unwrap_or_default();
     inputs.retain(|name, _| !name.starts_with('_') || is_declared(name));
     inputs
-}
-
-fn only_reads(probe: &Probe) -> bool {
-    let by_method = || probe.written["method"] == "GET";
-    probe.written["meta"]["isReadOnly"].as_bool().unwrap_or_else(by_method)
 }
 
 fn host_name(schema: &Subject) -> String {
@@ -114,7 +114,7 @@ impl<C: AsyncFn(&str, &Arguments) -> Result<Value>> Run<'_, C> {
                 }
                 Ok(results)
             };
-            let length = if probes.iter().all(only_reads) { 1 } else { probes.len() };
+            let length = if probes.iter().any(|it| it.may_write) { probes.len() } else { 1 };
             let results = try_join_all(probes.chunks(length).map(|probes| lane(probes))).await?;
             Ok(Pretest::new(trial, &probes, results.into_iter().flatten().collect()))
         };
@@ -155,6 +155,10 @@ impl<C: AsyncFn(&str, &Arguments) -> Result<Value>> Run<'_, C> {
             match stored.filter(|it| it["digest"] == schema.origin.digest && it["hasData"] == true)
             {
                 Some(stored) => result.take_stored(&stored),
+                None if probe.may_write && !self.with_writes => {
+                    result.is_withheld = true;
+                    result.error = Some("not called, since it may write".to_owned());
+                }
                 None => {
                     let call = async || (self.call)(&probe.address, &result.request).await;
                     let (response, took) = host.send(call).await;

@@ -41,6 +41,8 @@ pub struct ToolVerdict {
     pub max_response_bytes: usize,
     pub large: bool,
     pub extreme: bool,
+    #[serde(skip)]
+    pub is_write_gated: bool,
 }
 
 impl ToolVerdict {
@@ -50,8 +52,10 @@ impl ToolVerdict {
             && probe.tests().iter().all(|test| inputs(probe, test).is_empty());
         let (total, bar) = (probe.tests().len(), if parameterless { 1 } else { BAR });
         let working = own().filter(|result| result.working).count();
+        let is_write_gated = working < bar && own().any(|result| result.is_withheld);
         let class = match () {
             () if is_key_gated => "key-gated",
+            () if is_write_gated => "write-gated",
             () if total < bar => "needs-tests",
             () if parameterless => "parameterless",
             () => "normal",
@@ -66,6 +70,7 @@ impl ToolVerdict {
             max_response_bytes: own().map(|result| result.response_bytes).max().unwrap_or_default(),
             large: own().any(|result| result.large),
             extreme: own().any(|result| result.extreme),
+            is_write_gated,
         }
     }
 
@@ -82,6 +87,13 @@ impl Pretest {
         let per_tool: IndexMap<_, _> = probes.iter().map(verdict).collect();
         let (mut errors, mut below) = (Vec::new(), Vec::new());
         for (name, tool) in per_tool.iter().filter(|_| !key_gated) {
+            if tool.is_write_gated {
+                errors.push(format!(
+                    "DPT-010: {name}: not called, since it may write. Pass --with-writes, or set \
+                     meta.isReadOnly if it only reads"
+                ));
+                continue;
+            }
             for (number, result) in (1..).zip(results.iter().filter(|result| result.name == *name))
             {
                 errors.extend(complaint(number, result));
@@ -106,9 +118,12 @@ impl Pretest {
             Some("no-downloadable-tools")
         } else if !below.is_empty() {
             Some("tools-below-2-working-downloadable-tests")
+        } else if per_tool.values().any(|tool| tool.is_write_gated) {
+            Some("write-gated-not-evaluable-without-writes")
         } else {
             (!trial.faults.is_empty()).then_some("structural-primitive-validation-failed")
         };
+        let called = results.iter().filter(|result| !result.is_withheld);
         Self {
             ok: stop_reason.is_none(),
             key_gated,
@@ -118,7 +133,7 @@ impl Pretest {
             per_tool,
             stop_reason,
             from_cache: !results.is_empty() && results.iter().all(|result| result.is_reused),
-            data_at: results.iter().map(|result| &result.fetched_at).min().cloned(),
+            data_at: called.map(|result| &result.fetched_at).min().cloned(),
             results,
             errors,
         }

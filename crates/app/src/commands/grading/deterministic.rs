@@ -57,6 +57,7 @@ impl Grading {
             },
             only,
             pace: testing.pace,
+            with_writes: self.options.with_writes,
             reuse: !testing.force,
             save: self.saves(),
             progress: testing.progress,

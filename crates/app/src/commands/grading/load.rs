@@ -35,8 +35,16 @@ impl Grading {
                 let of_resources = document.tools().filter_map(|tool| {
                     Some((tool.resource()?.to_owned(), tool.route().to_owned()))
                 });
+                let mut writing_routes = Vec::new();
+                // A tool with a defect sends nothing, and its call names the defect.
+                for tool in document.tools().filter(|tool| !tool.has_defect()) {
+                    if !tool.summary()?.annotations.read_only_hint {
+                        writing_routes.push(tool.route().to_owned());
+                    }
+                }
                 let origin = Origin {
                     reference,
+                    writing_routes,
                     digest: if is_broken { String::new() } else { digest([document.shared()?]) },
                     keys: document.keys().map(str::to_owned).collect(),
                     resource_routes: of_resources.collect(),

@@ -31,6 +31,7 @@ pub struct Options {
     pub export_dir: Option<PathBuf>,
     pub member_source: Option<PathBuf>,
     pub with_keys: bool,
+    pub with_writes: bool,
     pub no_save: bool,
 }
 

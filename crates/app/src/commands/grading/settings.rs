@@ -58,11 +58,13 @@ impl Grading {
             let word = |path: &Path| shell_word(&self.app.home.expand(path).to_string_lossy());
             path.as_deref().map(|path| format!(" --{name} {}", word(path))).unwrap_or_default()
         };
-        let Options { grading_data, export_dir, member_source, with_keys, .. } = &self.options;
+        let Options { grading_data, export_dir, member_source, with_keys, with_writes, .. } =
+            &self.options;
         Commands {
             island: flag("grading-data", grading_data) + &flag("export-dir", export_dir),
             emit: flag("member-source", member_source)
-                + if *with_keys { " --with-keys" } else { "" },
+                + if *with_keys { " --with-keys" } else { "" }
+                + if *with_writes { " --with-writes" } else { "" },
         }
     }
 }
