@@ -69,6 +69,27 @@ fn added_renamed_and_deleted_files_show() {
 }
 
 #[test]
+fn a_name_goes_at_once_to_an_earlier_tool_that_takes_it() {
+    let user = User::with_schema(&with_tool("apple"));
+    user.write("mine/providers/other/api.mjs", "export const skill = {}");
+    let folders = [("mine", "~/mine"), ("main", "~/catalog")];
+    let folders = folders.map(|(name, path)| json!({"name": name, "path": path}));
+    user.write(".flowmcp/config.json", json!({"schemaFolders": folders}).to_string());
+    let after = |file: &str, text: &str| {
+        settle(&user);
+        user.write(file, text);
+        user.ok(&["describe", "apple_demo"])["schema"].clone()
+    };
+    let apple = with_tool("apple");
+    assert_eq!(after("catalog/providers/demo/all.mjs", &apple), "main/demo/all.mjs");
+    assert_eq!(after("mine/providers/demo/c.mjs", &apple), "mine/demo/c.mjs");
+    for (file, before) in [("demo/b.mjs", &*with_tool("lemon")), ("demo/a.mjs", "{")] {
+        after(&format!("mine/providers/{file}"), before);
+        assert_eq!(after(&format!("mine/providers/{file}"), &apple), format!("mine/{file}"));
+    }
+}
+
+#[test]
 fn a_file_that_breaks_loses_its_tools_until_it_is_repaired() {
     let user = User::with_schema(&with_tool("apple"));
     settle(&user);

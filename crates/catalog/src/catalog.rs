@@ -33,7 +33,7 @@ impl Catalog {
         }
     }
 
-    /// Reads one tool. While the tool's own files are unchanged, no others are checked.
+    /// Reads one tool. While the files of its namespace are unchanged, no others are checked.
     pub fn read_tool<T>(&self, address: &str, read: impl Fn(ToolRef) -> Result<T>) -> Result<T> {
         self.peek_tool(address, &read)
             .map_or_else(|| self.read(|index| read(index.resolve(address)?)), Ok)
@@ -42,7 +42,9 @@ impl Catalog {
     /// Like `read_tool`, but gives up where that would have to check or load other files.
     pub fn peek_tool<T>(&self, address: &str, read: impl Fn(ToolRef) -> Result<T>) -> Option<T> {
         let index = self.latest()?;
-        read(index.find(address).filter(|tool| tool.document().is_current())?).ok()
+        let tool = index.find(address)?;
+        let document = tool.document();
+        (document.is_current() && document.keeps_its_names()).then(|| read(tool).ok())?
     }
 
     /// An index of our sources, which their files may have outdated.

@@ -28,11 +28,12 @@ pub fn build(sources: &[Box<dyn Source>], build: &str, previous: Option<&Index>)
     for (position, source) in sources.iter().enumerate() {
         let mut watch = Watch::default();
         let listed = source.documents(&mut watch);
-        writer.watch(&watch);
+        let watched = writer.watch(&watch);
         let error = listed.as_ref().err().map(|error| writer.heap.push_json(error));
         writer.tables.sources.push(SourceRow {
             name: source.name().to_owned(),
             identity: source.identity(),
+            watched,
             error,
         });
         files.extend(listed.into_iter().flatten().map(|file| (position, file)));
@@ -144,7 +145,7 @@ impl Writer {
     ) -> ContentRow {
         let first_tool = self.tables.tools.len() as u32;
         for (tool, assigned) in document.tools.iter_mut().zip(names) {
-            let input_schema = tool.spec.raw_input_schema.take();
+            let schemas = (tool.spec.raw_input_schema.take(), tool.spec.output_schema.take());
             let key_sets = self.key_sets(tool.spec.key_sets().cloned().collect());
             self.tables.tools.push(ToolRow {
                 document: self.tables.documents.len() as u32,
@@ -156,7 +157,7 @@ impl Writer {
                 resource: resource_row(&tool.spec).map(Box::new),
                 key_sets,
                 spec: self.heap.push_json(&tool.spec),
-                input_schema: self.heap.push_json(&input_schema),
+                schemas: self.heap.push_json(&schemas),
                 words: self.heap.push_json(&(&tool.keywords, &tool.uses)),
                 plan: self.heap.push(&tool.plan),
             });

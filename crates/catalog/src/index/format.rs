@@ -37,6 +37,8 @@ pub struct Watched {
 pub struct SourceRow {
     pub name: String,
     pub identity: String,
+    /// What was read to list its documents, the outermost folder first.
+    pub watched: Vec<u32>,
     pub error: Option<Span>,
 }
 
@@ -73,9 +75,9 @@ pub struct ToolRow {
     /// Boxed, since few tools have one and every start checks all rows.
     pub resource: Option<Box<ResourceRow>>,
     pub key_sets: u32,
-    /// Without its input schema, which may be large and which a search does not need.
+    /// Without its input and output schemas, which may be large and which no listing needs.
     pub spec: Span,
-    pub input_schema: Span,
+    pub schemas: Span,
     /// Its keywords and uses, for the next build.
     pub words: Span,
     pub plan: Span,

@@ -6,7 +6,8 @@ use flowmcp_tool::{Document, Result, Stamp, Tool, ToolSpec, Watch, from_index};
 
 use super::Index;
 use super::format::{
-    ArchivedContentRow, ArchivedDocumentRow, ArchivedToolRow, ArchivedWatched, damaged,
+    ArchivedContentRow, ArchivedDocumentRow, ArchivedSourceRow, ArchivedToolRow, ArchivedWatched,
+    damaged,
 };
 use crate::names::{ArchivedIdForm, wire_name};
 
@@ -89,6 +90,28 @@ impl<'a> DocumentRef<'a> {
 
     pub(crate) fn is_current(self) -> bool {
         self.watched().all(ArchivedWatched::is_current)
+    }
+
+    /// Whether no earlier tool can have taken one of its names. Only the likely places are checked:
+    /// the earlier documents of its namespace, and the folders in which a new one would be.
+    pub(crate) fn keeps_its_names(self) -> bool {
+        let tables = self.index.tables();
+        let folder = self.file().split('/').next().unwrap_or_default();
+        let namespace = self.namespace().unwrap_or(folder);
+        let is_listed_alike = |source: &ArchivedSourceRow| {
+            let watched = source.watched.iter().map(|at| &tables.watched[at.to_native() as usize]);
+            watched.enumerate().all(|(at, it)| {
+                let is_near = at == 0 || it.path.ends_with(folder) || it.path.ends_with(namespace);
+                !is_near || it.is_current()
+            })
+        };
+        let is_rival = |other: &Self| match other.namespace() {
+            Some(theirs) => theirs == namespace,
+            None => other.file().starts_with(folder),
+        };
+        let earlier = self.index.documents().take_while(|it| !std::ptr::eq(it.row, self.row));
+        tables.sources[..=self.source_position()].iter().all(is_listed_alike)
+            && earlier.filter(is_rival).all(Self::is_current)
     }
 
     pub(super) fn watch(self) -> Watch {
@@ -189,11 +212,11 @@ impl<'a> ToolRef<'a> {
     }
 
     pub fn spec(self) -> Result<ToolSpec> {
-        let raw_input_schema = from_index(self.index.read(&self.row.input_schema)?)?;
-        Ok(ToolSpec { raw_input_schema, ..self.summary()? })
+        let (raw_input_schema, output_schema) = from_index(self.index.read(&self.row.schemas)?)?;
+        Ok(ToolSpec { raw_input_schema, output_schema, ..self.summary()? })
     }
 
-    /// The spec without `raw_input_schema`, for reading many.
+    /// The spec without `raw_input_schema` and `output_schema`, for reading many.
     pub fn summary(self) -> Result<ToolSpec> {
         from_index(self.index.read(&self.row.spec)?)
     }
