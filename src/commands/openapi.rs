@@ -72,7 +72,7 @@ pub struct AddArgs {
     #[arg(long, value_delimiter = ',')]
     method: Vec<String>,
 
-    /// Instead of the document's security: bearer, basic, header:NAME, query:NAME, cookie:NAME or none
+    /// Instead of the document's security: bearer, basic, basic-key, header:NAME, query:NAME, cookie:NAME or none
     #[arg(long, value_name = "KIND")]
     auth: Option<Auth>,
 

@@ -105,7 +105,7 @@ pub struct RequestBody {
 pub enum Credential {
     ApiKey { key: String, location: Location, name: String },
     Bearer { key: String },
-    Basic { username: String, password: String },
+    Basic { username: String, password: Option<String> },
     Client { id: String, secret: String, token_url: String, scope: String },
 }
 
@@ -117,8 +117,11 @@ impl Credential {
                 vec![(key, format!("API key, sent as the {} value {name}", location.name()))]
             }
             Self::Bearer { key } => vec![(key, "bearer token".to_owned())],
-            Self::Basic { username, password } => {
+            Self::Basic { username, password: Some(password) } => {
                 vec![(username, "user name".to_owned()), (password, "password".to_owned())]
+            }
+            Self::Basic { username, password: None } => {
+                vec![(username, "API key, sent as a user name without a password".to_owned())]
             }
             Self::Client { id, secret, .. } => {
                 vec![(id, "OAuth client ID".to_owned()), (secret, "OAuth client secret".to_owned())]

@@ -75,7 +75,8 @@ async fn attempt(apis: &Apis, call: &Call<'_>) -> Result<(Result<Value>, bool)> 
             }
             Credential::Bearer { key: name } => ("Bearer", key(name).to_owned()),
             Credential::Basic { username, password } => {
-                ("Basic", base64(&format!("{}:{}", key(username), key(password))))
+                let password = password.as_ref().map(key).unwrap_or_default();
+                ("Basic", base64(&format!("{}:{password}", key(username))))
             }
             Credential::Client { .. } if call.context.dry_run => ("Bearer", "***".to_owned()),
             Credential::Client { id, secret, token_url, scope } => {

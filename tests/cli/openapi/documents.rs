@@ -247,6 +247,25 @@ fn swagger_2_may_lack_a_slash_and_have_methods_in_capitals() {
 }
 
 #[test]
+fn swagger_2_joins_a_list_in_a_multipart_body_as_it_says() {
+    let shop = Shop::new();
+    let formats = [("pipes", "a|b"), ("ssv", "a b"), ("tsv", "a\tb"), ("csv", "a,b")];
+    let field = |(name, _)| json!({"name": name, "in": "formData", "type": "array", "collectionFormat": name});
+    let swagger = json!({
+        "swagger": "2.0",
+        "host": shop.mock.url.trim_start_matches("http://"),
+        "schemes": ["http"],
+        "consumes": ["multipart/form-data"],
+        "paths": {"/": {"post": {"operationId": "op", "parameters": formats.map(field)}}},
+    });
+    shop.add_text(&swagger.to_string(), &[]).ok();
+    let body = shop.sent(formats.iter().map(|(name, _)| (*name, json!(["a", "b"]))).collect()).body;
+    for (name, text) in formats {
+        assert!(body.contains(&format!("name=\"{name}\"\r\n\r\n{text}\r\n")), "{body}");
+    }
+}
+
+#[test]
 fn an_id_in_another_script_gives_way_to_the_method_and_path() {
     let shop = Shop::with(json!({"/items": {"get": {"operationId": "列表"}}}), json!({}));
     assert_eq!(tools(&shop), ["get_items_shop"]);

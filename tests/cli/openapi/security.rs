@@ -76,6 +76,15 @@ fn auth_gives_a_key_to_a_document_that_declares_none() {
 }
 
 #[test]
+fn a_key_can_be_a_user_name_without_a_password() {
+    let shop = echoing();
+    shop.add(one("get", "/", json!({})), json!({}), &["--auth", "basic-key"]).ok();
+    shop.user.write(".flowmcp/.env", "SHOP_API_KEY=abcdefgh");
+    assert_eq!(shop.user.ok(&["call", "op_shop"])["content"], "Basic ***");
+    assert_eq!(shop.mock.last().headers["authorization"], "Basic YWJjZGVmZ2g6");
+}
+
+#[test]
 fn keys_are_not_sent_unencrypted_or_to_another_origin() {
     let elsewhere = Mock::always(Reply::json("{}"));
     let mock = Mock::always(Reply::new(307, "text/plain", "").header("location", &elsewhere.url));

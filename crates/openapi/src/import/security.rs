@@ -20,6 +20,8 @@ pub enum Auth {
     None,
     Bearer,
     Basic,
+    /// Basic, with a key as the user name and an empty password.
+    BasicKey,
     ApiKey(Location, String),
 }
 
@@ -33,15 +35,16 @@ impl FromStr for Auth {
             ("none", "") => return Ok(Self::None),
             ("bearer", "") => return Ok(Self::Bearer),
             ("basic", "") => return Ok(Self::Basic),
+            ("basic-key", "") => return Ok(Self::BasicKey),
             ("header", _) => Some(Location::Header),
             ("query", _) => Some(Location::Query),
             ("cookie", _) => Some(Location::Cookie),
             _ => None,
         };
         let location = location.filter(|_| !name.is_empty() && name.chars().all(is_name));
-        location
-            .map(|location| Self::ApiKey(location, name.to_owned()))
-            .ok_or("expected bearer, basic, header:NAME, query:NAME, cookie:NAME or none")
+        location.map(|location| Self::ApiKey(location, name.to_owned())).ok_or(
+            "expected bearer, basic, basic-key, header:NAME, query:NAME, cookie:NAME or none",
+        )
     }
 }
 
@@ -118,9 +121,11 @@ impl<'a> Security<'a> {
         match auth.clone() {
             Auth::None => None,
             Auth::Bearer => Some(Credential::Bearer { key: key("token") }),
-            Auth::Basic => {
-                Some(Credential::Basic { username: key("username"), password: key("password") })
-            }
+            Auth::Basic => Some(Credential::Basic {
+                username: key("username"),
+                password: Some(key("password")),
+            }),
+            Auth::BasicKey => Some(Credential::Basic { username: key("api key"), password: None }),
             Auth::ApiKey(location, name) => {
                 Some(Credential::ApiKey { key: key("api key"), location, name })
             }
@@ -146,7 +151,7 @@ impl<'a> Security<'a> {
             }
             ("http", "basic", _) => Credential::Basic {
                 username: format!("{key}_USERNAME"),
-                password: format!("{key}_PASSWORD"),
+                password: Some(format!("{key}_PASSWORD")),
             },
             ("oauth2", _, Some(token_url)) => {
                 let url = self.options.token_url.clone().or_else(|| server.join(token_url).ok());

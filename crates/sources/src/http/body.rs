@@ -116,8 +116,9 @@ impl Body {
         for (name, value) in fields {
             let part = self.parts.get(name).cloned().unwrap_or_default();
             let says_json = part.media_type.as_deref().map(Media::of) == Some(Media::Json);
-            let is_joined = part.encoding.is_some_and(|encoding| !encoding.explode);
-            let items = value.as_array().filter(|_| part.is_file || !(says_json || is_joined));
+            let joining = part.encoding.filter(|encoding| !encoding.explode);
+            let items =
+                value.as_array().filter(|_| part.is_file || !(says_json || joining.is_some()));
             let items = items.map_or(std::slice::from_ref(value), Vec::as_slice);
             for item in items.iter().filter(|item| !item.is_null()) {
                 let mut head = format!("Content-Disposition: form-data; name={}", quoted(name));
@@ -128,7 +129,8 @@ impl Body {
                 } else if says_json || item.is_object() {
                     (Some("application/json".to_owned()), item.to_string().into_bytes())
                 } else {
-                    (part.media_type.clone(), as_text(item).into_bytes())
+                    let text = joining.map_or_else(|| as_text(item), |it| it.in_part(item));
+                    (part.media_type.clone(), text.into_bytes())
                 };
                 head.extend(media_type.map(|it| format!("\r\nContent-Type: {}", one_line(&it))));
                 parts.push([head.as_bytes(), b"\r\n\r\n", &bytes].concat());

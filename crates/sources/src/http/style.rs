@@ -1,7 +1,9 @@
 //! OpenAPI's parameter styles: how a list or an object is written in a path, query, header or cookie.
 
 use flowmcp_tool::as_text;
-use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{
+    AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -97,6 +99,12 @@ impl Encoding {
 
     pub(super) fn in_cookie(self, name: &str, value: &Value) -> Vec<String> {
         self.pairs(name, self.members(value, |text| escape(text, COOKIE)), ",")
+    }
+
+    /// A part of a multipart body, in which nothing is escaped.
+    pub(super) fn in_part(self, value: &Value) -> String {
+        let delimiter = percent_decode_str(self.delimiter()).decode_utf8_lossy();
+        self.join(self.members(value, str::to_owned), &delimiter)
     }
 
     fn delimiter(self) -> &'static str {
