@@ -142,7 +142,11 @@ const SCHEMA: &[Case] = &[
     ("colors:name", "colors.name", "TST004 VAL047"),
     ("X-Key", "X-Key:", "VAL023"),
     ("const handlers", "const handler", "VAL004"),
-    ("root:", "prompts: { about: { contentFile: './absent.mjs' } }, root:", "PRM011"),
+    (
+        "root:",
+        "prompts: { about: { contentFile: './absent.mjs' } }, root:",
+        "PRM001 PRM002 PRM003 PRM011 PRM013?",
+    ),
     ("root:", "meta: { f() {} }, root:", "SEC017"),
     ("() => ({", "() => null.x || ({", "SEC104"),
     ("'Demo',", "'Demo'", "SCH-003"),

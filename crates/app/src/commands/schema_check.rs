@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::config::Config;
-use crate::roots::{is_in, modules};
+use crate::roots::{Root, is_in, modules};
 use crate::schema_files::SchemaFile;
 use crate::{App, Home};
 
@@ -49,7 +49,7 @@ pub struct FileResult {
 pub fn schema_check(home: &Home, path: Option<&Path>) -> Result<SchemaCheck> {
     let paths = match path {
         Some(path) => vec![home.expand(path)],
-        None => App::load(home)?.roots().into_iter().map(|root| root.providers).collect(),
+        None => App::load(home)?.roots().into_iter().flat_map(checked_folders).collect(),
     };
     let (lists, library_dir) = (ListStore::default(), Config::read(home)?.library_dir(home));
     let places = home.places();
@@ -61,13 +61,14 @@ pub fn schema_check(home: &Home, path: Option<&Path>) -> Result<SchemaCheck> {
             .filter(|path| files.iter().all(|file| file.path != *path))
             .collect();
         files.extend(prompts.into_iter().map(SchemaFile::new));
-        let is_provided = |file: &Path| {
-            file.strip_prefix(root).is_ok_and(|inner| inner.iter().any(|part| part == "providers"))
+        let is_under = |file: &SchemaFile, folder: &str| {
+            file.path.strip_prefix(root).is_ok_and(|inner| inner.iter().any(|part| part == folder))
         };
         // Beside providers/, a repository has tests, scripts and drafts that the catalog never loads.
-        let has_providers = files.iter().any(|file| is_provided(&file.path));
-        let (files, others): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|file| !has_providers || is_provided(&file.path));
+        let has_providers = files.iter().any(|file| is_under(file, "providers"));
+        let (files, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| {
+            !has_providers || is_under(file, "providers") || is_under(file, "agents")
+        });
         skipped.extend(others.into_iter().map(|file| file.path));
 
         let check = |file: SchemaFile| {
@@ -100,6 +101,12 @@ pub fn schema_check(home: &Home, path: Option<&Path>) -> Result<SchemaCheck> {
     };
     let failure = failure.map(|error| error.fix("Each finding names its line and a fix."));
     Ok(SchemaCheck { total, passed: total - failed, failed, results, skipped, failure })
+}
+
+fn checked_folders(root: Root) -> impl Iterator<Item = PathBuf> {
+    let agents = root.path.join("agents");
+    let is_apart = agents.is_dir() && !agents.starts_with(&root.providers);
+    [root.providers].into_iter().chain(is_apart.then_some(agents))
 }
 
 fn nothing_found(paths: &[PathBuf]) -> Error {

@@ -2,6 +2,7 @@
 //!
 //! The file is read by the loader's own functions, so a tool that cannot be called has an error here.
 
+mod agent;
 mod code;
 mod finding;
 mod handlers;
@@ -11,10 +12,12 @@ mod lists;
 mod output;
 mod parameter;
 mod prompts;
+mod provider;
 mod request;
 mod resources;
 mod samples;
 mod shape;
+mod skill;
 mod spelling;
 mod tool;
 
@@ -39,12 +42,12 @@ pub enum FileKind {
     /// It exports `main`, and loads.
     Schema,
     List,
-    /// A skill, a prompt or a prompt's content.
+    /// A skill, a prompt, a prompt's content or an agent.
     Prompt,
     /// It exports `main` or `list`, or cannot be parsed, and does not load.
     #[default]
     Broken,
-    /// A selection or agent, which is in its right place among schemas.
+    /// A selection, which is in its right place among schemas.
     Companion,
     /// Any other script.
     Script,
@@ -117,6 +120,7 @@ pub fn check_with_files(
         (Ok((mut module, exports)), _) => {
             code::check(&mut findings, &syntax.uses);
             let file = File {
+                name,
                 module: &mut module,
                 exports: &exports,
                 syntax: &syntax,
@@ -132,6 +136,7 @@ pub fn check_with_files(
 }
 
 struct File<'a> {
+    name: &'a str,
     module: &'a mut Module,
     exports: &'a [String],
     syntax: &'a Syntax,
@@ -145,6 +150,7 @@ impl File<'_> {
     }
 
     fn check(mut self, findings: &mut Findings, checked: &mut Checked) -> Result<()> {
+        let folder = self.environment.folder;
         if let Some(main) = self.module.main(self.exports)? {
             checked.kind = FileKind::Schema;
             self.schema(findings, checked, &main);
@@ -153,20 +159,22 @@ impl File<'_> {
             list_file::check(findings, &list, &self.syntax.uses, self.environment);
             checked.kind = FileKind::List;
         } else if self.exports("skill") {
-            prompts::check_skill(findings, &self.module.export("skill")?);
+            skill::check(findings, &self.module.export("skill")?, self.name, folder);
             (checked.kind, checked.skills) = (FileKind::Prompt, 1);
         } else if self.exports("prompt") {
-            prompts::check_prompt(findings, &self.module.export("prompt")?);
+            prompts::check_prompt(findings, &self.module.export("prompt")?, folder);
             checked.kind = FileKind::Prompt;
         } else if self.exports("content") {
-            let content = self.module.export("content")?;
-            findings.expect("PRM012", &Place::export("content"), &content, Shape::Words);
+            prompts::check_content(findings, &self.module.export("content")?, folder);
+            checked.kind = FileKind::Prompt;
+        } else if self.exports("agent") {
+            agent::check(findings, &self.module.export("agent")?, folder);
             checked.kind = FileKind::Prompt;
         } else {
             let is_companion = OTHER_EXPORTS.iter().any(|name| self.exports(name));
             checked.kind = if is_companion { FileKind::Companion } else { FileKind::Script };
             let fix = if is_companion {
-                "Check a selection with `flowmcp selection validate`, an agent with `import-agent`."
+                "Check a selection with `flowmcp selection validate`."
             } else {
                 "A schema is `export const main = { … }`; `flowmcp schema new` writes one."
             };
@@ -197,7 +205,7 @@ impl File<'_> {
         code::check_data(findings, &at);
         header::check_needs(findings, &main, written, self.environment.library_dir);
 
-        prompts::check_content_files(findings, written, self.environment.folder);
+        prompts::check_in_main(findings, written, self.environment.folder);
         if !self.exports("handlers")
             && let Some(near) = nearest("handlers", self.exports.iter().map(String::as_str))
         {

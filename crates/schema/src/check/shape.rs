@@ -4,6 +4,7 @@ use flowmcp_tool::Result;
 use serde_json::Value;
 
 use super::finding::{Findings, Place, Severity};
+use super::header::is_name;
 
 #[derive(Clone, Copy)]
 pub enum Shape {
@@ -131,6 +132,20 @@ impl Findings<'_> {
         }
     }
 
+    /// The `name` of a skill, prompt or agent.
+    pub fn name(&mut self, code: &'static str, at: &Place, definition: &Value) {
+        if definition["name"].as_str().is_some_and(|name| !is_name(name)) {
+            self.error(code, &at.at("name"), "is not a valid name")
+                .fix("Use lower-case letters, digits and hyphens, and start with a letter.");
+        }
+    }
+
+    pub fn model(&mut self, code: &'static str, at: &Place, model: &Value) {
+        if model.as_str().is_some_and(|id| !id.contains('/')) {
+            self.error(code, at, "does not name the model's vendor").fix("Write 'vendor/model'.");
+        }
+    }
+
     pub fn at_most(&mut self, code: &'static str, at: &Place, count: usize, limit: usize) {
         if count > limit {
             self.error(code, at, format!("has {count} entries, and the limit is {limit}"))
@@ -145,6 +160,11 @@ pub fn entries(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
 
 pub fn items(array: &Value) -> &[Value] {
     array.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The strings in an array, with their positions.
+pub fn texts(array: &Value) -> impl Iterator<Item = (usize, &str)> {
+    items(array).iter().enumerate().filter_map(|(position, item)| Some((position, item.as_str()?)))
 }
 
 /// The first of the three numbers in a version such as `4.0.0`.
