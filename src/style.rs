@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use flowmcp_app::Problem;
 use flowmcp_app::commands::Disabled;
+pub use flowmcp_app::commands::count;
 
 pub fn plain(text: &str) -> String {
     text.replace("\r\n", "\n")
@@ -58,10 +59,6 @@ pub fn summary(description: &str) -> String {
 pub fn short_path(path: &std::path::Path) -> String {
     let cwd = std::env::current_dir().unwrap_or_default();
     plain(&path.strip_prefix(cwd).unwrap_or(path).to_string_lossy())
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub fn mark(ok: bool) -> String {

@@ -33,10 +33,12 @@ impl Report for Description {
         };
         writeln!(out, "{}", tool_name(&self.name, self.disabled.as_ref()))?;
         writeln!(out, "{}", dim(&format!("{} in {}, {effect}", self.spec_id, self.schema)))?;
-        writeln!(out, "\n{}\n", plain(&self.description))?;
+        writeln!(out, "\n{}", plain(&self.description))?;
 
         let required = self.input_schema["required"].as_array();
-        for (name, schema) in self.input_schema["properties"].as_object().into_iter().flatten() {
+        let properties = self.input_schema["properties"].as_object().filter(|it| !it.is_empty());
+        properties.iter().try_for_each(|_| writeln!(out))?;
+        for (name, schema) in properties.into_iter().flatten() {
             let is_required = required.is_some_and(|names| names.iter().any(|other| other == name));
             writeln!(out, "  {} {}", strong(name), dim(&rules(schema, is_required)))?;
             schema["description"]

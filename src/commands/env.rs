@@ -25,7 +25,7 @@ pub enum Command {
     /// Show which keys are set, missing or unused
     Doctor {
         /// Only the keys of this namespace
-        #[arg(long, value_name = "NAMESPACE")]
+        #[arg(long, value_name = "NS")]
         schema: Option<String>,
         /// Fail if a key is missing
         #[arg(long)]

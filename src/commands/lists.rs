@@ -45,6 +45,7 @@ enum Command {
     Refs {
         /// A value, a field's name or a list's name
         #[arg(value_parser = NonEmptyStringValueParser::new())]
+        #[arg(value_name = "TEXT")]
         alias: String,
     },
 }

@@ -34,7 +34,7 @@ pub enum Command {
         key: Option<String>,
 
         /// The folder that holds providers/
-        #[arg(long, value_name = "PATH", default_value = ".")]
+        #[arg(long, value_name = "DIR", default_value = ".")]
         dir: PathBuf,
     },
 }

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::report::Report;
-use crate::style::{caution, command, dim, mark, plain, strong};
+use crate::style::{caution, command, count, dim, mark, plain, strong};
 
 /// A result, and the function that makes lines of it.
 pub struct Shown(pub fn(&Value) -> Vec<String>, pub Graded);
@@ -92,7 +92,8 @@ pub fn tested(report: &Value) -> Vec<String> {
 
 pub fn reloaded(report: &Value) -> Vec<String> {
     each(&report["schemas"], |it| {
-        let kept = format!("{} response(s) stored", it["testsWritten"]);
+        let written = it["testsWritten"].as_u64().unwrap_or_default();
+        let kept = format!("{} stored", count(written as usize, "response"));
         let outcome = if it["keyGated"] == true { "needs a key and --with-keys" } else { &kept };
         format!("{} {}  {outcome}", mark(it["ok"] == true), text(&it["schema"]))
     })

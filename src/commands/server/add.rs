@@ -9,7 +9,6 @@ use flowmcp_tool::{Code, Error, Result};
 use super::{Limit, block_on};
 use crate::report::Output;
 
-/// Add a server by its command, its URL or a .mcp file, and ask for its tools
 #[derive(clap::Args)]
 #[command(after_help = "\
 ${NAME} in any value is filled from your keys at each start. Quote it, or the shell fills it first.

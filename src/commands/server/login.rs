@@ -10,7 +10,6 @@ use super::{block_on, seconds};
 use crate::report::{Output, Report};
 use crate::style::plain;
 
-/// Log in to a server with OAuth; after that its tokens refresh by themselves
 #[derive(clap::Args)]
 #[command(after_help = "\
 The page opens in the program that BROWSER names, or else in your default browser.

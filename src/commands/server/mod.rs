@@ -29,6 +29,7 @@ Examples:
   flowmcp server import"
 )]
 pub enum Command {
+    /// Add a server by its command, its URL or a .mcp file, and ask for its tools
     Add(add::Args),
     /// Show the servers, without starting any
     List,
@@ -39,12 +40,13 @@ pub enum Command {
     },
     /// Ask a server for its tools again
     Refresh {
-        /// [default: every server]
+        /// The server to ask [default: all]
         name: Option<String>,
 
         #[command(flatten)]
         limit: Limit,
     },
+    /// Log in to a server with OAuth; after that its tokens refresh by themselves
     Login(login::Args),
     /// Add the servers of Claude Desktop, Claude Code, Cursor, VS Code and Codex
     Import {
@@ -58,7 +60,9 @@ pub enum Command {
         #[command(flatten)]
         limit: Limit,
     },
+    /// List a server's resources, or read one
     Resources(read::ResourceArgs),
+    /// List a server's prompts, or fill one in
     Prompts(read::PromptArgs),
 }
 

@@ -11,7 +11,6 @@ use crate::commands::call::read_arguments;
 use crate::report::{Output, Report};
 use crate::style::{count, dim, plain, strong, summary};
 
-/// List a server's resources, or read one
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -28,7 +27,6 @@ pub struct ResourceArgs {
     limit: Limit,
 }
 
-/// List a server's prompts, or fill one in
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

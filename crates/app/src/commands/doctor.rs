@@ -5,11 +5,13 @@ use std::path::Path;
 
 use flowmcp_schema::{ListStore, check_library};
 use flowmcp_tool::{Code, Error, Result};
+use indexmap::IndexSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::allowlist::npm_command;
 use super::env::{NeededKey, needed_keys};
+use crate::commands::count;
 use crate::config::Config;
 use crate::facts::{SchemaFacts, mains};
 use crate::{App, Home};
@@ -58,17 +60,18 @@ pub struct Check {
 }
 
 impl Check {
-    /// It takes the code of its first finding, and the fixes of the first few.
+    /// It takes the code of its first finding, and the first few of their different fixes.
     fn new(check: &'static str, severity: Severity, fine: String, findings: Vec<Error>) -> Self {
         let items: Vec<_> = findings.iter().map(Error::to_string).collect();
         let shown = &items[..items.len().min(ITEMS_SHOWN)];
         let more = if items.len() > shown.len() { "; …" } else { "" };
         let detail = match items.len() {
             0 => fine,
-            count => format!("{count} issue(s): {}{more}", shown.join("; ")),
+            issues => format!("{}: {}{more}", count(issues, "issue"), shown.join("; ")),
         };
         let code = findings.first().map(|first| first.code);
-        let fix = join_fixes(findings.iter().take(ITEMS_SHOWN).map(|finding| &finding.fix));
+        let fixes = IndexSet::<_>::from_iter(findings.iter().map(|finding| &finding.fix));
+        let fix = join_fixes(fixes.into_iter().take(ITEMS_SHOWN));
         Self { check, severity, ok: items.is_empty(), code, detail, items, fix }
     }
 
@@ -78,7 +81,7 @@ impl Check {
 }
 
 fn join_fixes<'a>(fixes: impl Iterator<Item = &'a Option<String>>) -> Option<String> {
-    let fixes: indexmap::IndexSet<_> = fixes.flatten().map(String::as_str).collect();
+    let fixes: IndexSet<_> = fixes.flatten().map(String::as_str).collect();
     fixes.first().map(|_| Vec::from_iter(fixes.iter().copied()).join("\n"))
 }
 
@@ -145,7 +148,7 @@ fn folders(app: &App) -> Check {
     });
     let fine = match app.folders.len() {
         0 => "no folder is configured, so the starter catalog is used".to_owned(),
-        count => format!("{count} folder(s), all present"),
+        folders => format!("{}, all present", count(folders, "folder")),
     };
     Check::error("config-single-source", fine, findings.collect())
 }
@@ -163,7 +166,7 @@ fn loading(app: &App, schemas: &[SchemaFacts], defects: &[Defect]) -> Result<Che
     });
     Ok(Check::error(
         "schema-load",
-        format!("{} schema(s) loaded", schemas.len()),
+        format!("{} loaded", count(schemas.len(), "schema")),
         findings.collect(),
     ))
 }
@@ -215,6 +218,6 @@ fn coverage(keys: &[NeededKey]) -> Check {
         Error::new(Code::MissingKey, format!("{} is not set", key.name))
             .fix("Tools that need a missing key are disabled. To get keys: flowmcp env acquire")
     });
-    let fine = format!("{} required key(s), all set", keys.len());
+    let fine = format!("{}, all set", count(keys.len(), "required key"));
     Check::new("key-coverage", Severity::Info, fine, findings.collect())
 }

@@ -63,7 +63,7 @@ pub fn migrate(home: &Home, path: &Path, all: bool, dry_run: bool) -> Result<Mig
     let failure = (failed > 0).then(|| {
         Error::new(
             Code::Migration,
-            format!("{failed} file(s) cannot be migrated, and are unchanged"),
+            format!("Left unchanged: {} that cannot be migrated", super::count(failed, "file")),
         )
         .fix("Correct each for its reason, and run the command again.")
     });

@@ -62,6 +62,10 @@ impl From<String> for Disabled {
     }
 }
 
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// A command that can be pasted into a shell.
 pub(crate) fn example_command(tool: &str, arguments: &Arguments) -> String {
     let json = serde_json::to_string(arguments).expect("a JSON object");

@@ -10,6 +10,7 @@ use flowmcp_tool::{Code, Error, Result};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::commands::count;
 use crate::config::Config;
 use crate::roots::{Root, is_in, modules};
 use crate::schema_files::SchemaFile;
@@ -96,7 +97,10 @@ pub fn schema_check(home: &Home, path: Option<&Path>) -> Result<SchemaCheck> {
             Some(Error::new(Code::SchemaUnloadable, format!("{}: {why}", only.file)))
         }
         _ => (failed > 0).then(|| {
-            Error::new(Code::CheckFailed, format!("{failed} of {total} file(s) have errors"))
+            Error::new(
+                Code::CheckFailed,
+                format!("There are errors in {failed} of {}", count(total, "file")),
+            )
         }),
     };
     let failure = failure.map(|error| error.fix("Each finding names its line and a fix."));

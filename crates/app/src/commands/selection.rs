@@ -7,6 +7,7 @@ use flowmcp_tool::{Code, Error, Result};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::commands::count;
 use crate::selections::{self, MEMBER_FIELDS, Selection, SelectionKind, unknown_tools};
 use crate::{App, prompts};
 
@@ -105,7 +106,7 @@ pub fn validate(app: &App, file: &Path) -> Result<Verdict> {
         Err(error) => verdict.error("SEL000", format!("Cannot load the file: {error}")),
     }
     verdict.failure = verdict.errors.first().map(|_| {
-        let message = format!("{} has {} error(s)", file.display(), verdict.errors.len());
+        let message = format!("{} has {}", file.display(), count(verdict.errors.len(), "error"));
         Error::new(Code::SelectionInvalid, message)
     });
     Ok(verdict)

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::env::needed_keys;
+use crate::commands::count;
 use crate::config::{Config, read_json};
 use crate::project::{Project, tools_of};
 use crate::{App, Home};
@@ -129,7 +130,7 @@ impl Status {
         let ok = tools > 0 && problems.is_empty();
         Ok(Check {
             ok,
-            detail: format!("{} source(s), {tools} tool(s)", self.sources.len()),
+            detail: format!("{}, {}", count(self.sources.len(), "source"), count(tools, "tool")),
             fix: (!ok).then(|| "Run: flowmcp doctor".to_owned()),
             warnings: problems.iter().map(|it| format!("{}: {}", it.place(), it.error)).collect(),
             ..Check::default()
@@ -157,7 +158,7 @@ impl Status {
         warnings.extend(dangling.map(|name| format!("defaultGroup: there is no group \"{name}\"")));
         Ok(Check {
             ok: warnings.is_empty(),
-            detail: format!("{} group(s)", self.groups.len()),
+            detail: count(self.groups.len(), "group"),
             fix: warnings
                 .first()
                 .map(|_| format!("Correct {}.", Project::path(&app.home).display())),
@@ -182,7 +183,7 @@ fn env_params(app: &App) -> Result<Check> {
     let missing: Vec<_> = keys.iter().filter(|key| !key.set).collect();
     Ok(Check {
         ok: true,
-        detail: format!("{} of {} key(s) set", keys.len() - missing.len(), keys.len()),
+        detail: format!("{} of {} set", keys.len() - missing.len(), count(keys.len(), "key")),
         fix: missing.first().map(|_| "To get the others: flowmcp env acquire".to_owned()),
         warnings: missing
             .iter()

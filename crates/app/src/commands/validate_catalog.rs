@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::Home;
+use crate::commands::count;
 use crate::roots::{is_in, modules};
 
 /// Each array of the registry, the field that names an entry's file, and the rule for it.
@@ -62,8 +63,11 @@ pub fn validate_catalog(home: &Home, folder: &Path) -> CatalogCheck {
         }
     };
     let failure = (!errors.is_empty()).then(|| {
-        Error::new(Code::CatalogInvalid, format!("The catalog has {} error(s)", errors.len()))
-            .fix("Correct registry.json, or the files that it lists.")
+        Error::new(
+            Code::CatalogInvalid,
+            format!("The catalog has {}", count(errors.len(), "error")),
+        )
+        .fix("Correct registry.json, or the files that it lists.")
     });
     CatalogCheck { summary, errors, warnings, failure }
 }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::target::{Target, without_tool, wrong};
 use super::{Graded, Grading, Primitive, Testing};
+use crate::commands::count;
 use crate::commands::schema_check::{FileResult, check_file};
 use crate::config::Config;
 use crate::schema_files::SchemaFile;
@@ -129,7 +130,7 @@ impl Grading {
             None => {}
         }
         let failed = tested.iter().filter(|it| !it.passes()).count();
-        let message = format!("{failed} of {} schema(s) did not pass", tested.len());
+        let message = format!("{failed} of {} did not pass", count(tested.len(), "schema"));
         let failure = Error::new(Code::PretestFailed, message).fix("The hints name each cause.");
         Ok(Graded { report, failure: (failed > 0).then_some(failure) })
     }
@@ -157,9 +158,12 @@ impl Grading {
 
 fn check_test_number(job: &Job, target: &Target) -> Result<()> {
     let Some((tool, number)) = target.tool.zip(target.test) else { return Ok(()) };
-    let count = job.scope()[0].test_count(tool).unwrap_or_default();
-    if number > count {
-        return Err(wrong(format!("Test {number} is out of range: {tool} has {count} test(s)")));
+    let tests = job.scope()[0].test_count(tool).unwrap_or_default();
+    if number > tests {
+        return Err(wrong(format!(
+            "Test {number} is out of range: {tool} has {}",
+            count(tests, "test")
+        )));
     }
     Ok(())
 }
