@@ -3,13 +3,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use flowmcp_app::Home;
-use flowmcp_app::commands::folder::{Added, Removed, add, remove};
+use flowmcp_app::commands::catalog::sources;
+use flowmcp_app::commands::folder::{Added, Removed, add, add_starter, remove};
 use flowmcp_tool::Result;
 
 use crate::report::{Output, Report};
-use crate::style::{self, count, strong};
+use crate::style::{self, count, dim, strong};
 
-/// Add or remove a folder of schemas
+/// Add, list or remove folders of schemas
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
 #[command(
@@ -17,21 +18,29 @@ use crate::style::{self, count, strong};
     after_help = "\
 Examples:
   flowmcp folder add ~/my-schemas --name mine
+  flowmcp folder add --starter
   flowmcp folder remove mine"
 )]
 pub enum Command {
     /// Make a folder's tools available
     Add {
         /// The folder that holds providers/
-        path: PathBuf,
+        #[arg(required_unless_present = "starter")]
+        path: Option<PathBuf>,
+
+        /// Add a copy of the built-in tools, which a configured folder otherwise replaces
+        #[arg(long, conflicts_with = "path")]
+        starter: bool,
 
         /// Its name in tool IDs [default: the folder's own]
         #[arg(long)]
         name: Option<String>,
     },
+    /// Show the configured folders
+    List,
     /// Forget a folder; its files stay
     Remove {
-        /// The name that `flowmcp schemas` shows
+        /// The name that `flowmcp folder list` shows
         name: String,
     },
 }
@@ -40,7 +49,11 @@ impl Command {
     pub fn run(self, output: Output) -> Result<ExitCode> {
         let home = Home::discover()?;
         Ok(match self {
-            Self::Add { path, name } => output.show(add(&home, &path, name.as_deref())?),
+            Self::Add { path: Some(path), name, .. } => {
+                output.show(add(&home, &path, name.as_deref())?)
+            }
+            Self::Add { name, .. } => output.show(add_starter(&home, name.as_deref())?),
+            Self::List => output.show(sources(&home)?),
             Self::Remove { name } => output.show(remove(&home, &name)?),
         })
     }
@@ -55,7 +68,8 @@ impl Report for Added {
             count(self.tool_count, "tool"),
             self.disabled_count
         )?;
-        style::problems(out, &self.problems)
+        style::problems(out, &self.problems)?;
+        self.hints.iter().try_for_each(|hint| writeln!(out, "{}", dim(hint)))
     }
 }
 

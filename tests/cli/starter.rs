@@ -18,10 +18,26 @@ fn a_folder_takes_the_starters_place() {
         json!({"tools": {"getItem": get("/items/:id", &[param("id", "insert", "number()", &[])])}});
     user.write("mine/providers/demo/api.mjs", schema(&api.url, tools));
 
-    assert_eq!(user.ok(&["folder", "add", "../mine"])["toolCount"], 1);
+    let added = user.ok(&["folder", "add", "../mine"]);
+    assert_eq!(added["toolCount"], 1);
+    mentions(&added["hints"], &["flowmcp folder add --starter"]);
     assert_eq!(user.ok(&["call", "get_item_demo", "id=7"])["content"], json!({"id": 7}));
     assert_eq!(api.last().target, "/items/7");
     user.fails(&["call", "convert_units_local"], "CAL-002");
+}
+
+#[test]
+fn the_starter_can_be_kept_beside_a_folder() {
+    let user = User::with_shop("https://shop.example");
+    let added = user.ok(&["folder", "add", "--starter"]);
+    assert_eq!(added["toolCount"], User::new().ok(&["list"])["toolCount"]);
+    user.ok(&["call", "convert_units_local", "value=1", "from=mi", "to=km"]);
+    user.ok(&["describe", "get_item_demo"]);
+
+    let edited = user.write(".flowmcp/starter/providers/local/hash.mjs", "// mine");
+    user.ok(&["folder", "add", "--starter"]);
+    assert_eq!(std::fs::read_to_string(edited).unwrap(), "// mine");
+    assert_eq!(user.ok(&["folder", "list"])["count"], 2);
 }
 
 #[test]

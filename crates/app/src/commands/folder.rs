@@ -10,7 +10,11 @@ use serde_json::{Value, json};
 use walkdir::WalkDir;
 
 use crate::config::Config;
-use crate::{App, Home};
+use crate::{App, Home, starter};
+
+const WHY_DISABLED: &str = "To see which keys, lists and libraries are missing: flowmcp doctor";
+const KEEP_STARTER: &str =
+    "It takes the place of the starter tools. To keep them too: flowmcp folder add --starter";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -20,6 +24,7 @@ pub struct Added {
     pub tool_count: usize,
     pub disabled_count: usize,
     pub problems: Vec<Problem>,
+    pub hints: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -72,11 +77,15 @@ pub fn add(home: &Home, path: &Path, name: Option<&str>) -> Result<Added> {
     let app = App::load(home)?;
     app.catalog.read(|index| {
         let tools = || index.tools().filter(|tool| tool.document().source() == name);
+        let disabled_count = tools().filter(|tool| app.is_disabled(*tool)).count();
+        let is_first = app.folders.len() == 1 && !path.ends_with(starter::NAME);
+        let hints = [(disabled_count > 0, WHY_DISABLED), (is_first, KEEP_STARTER)];
         Ok(Added {
+            hints: hints.into_iter().filter_map(|(fits, hint)| fits.then_some(hint)).collect(),
             name: name.clone(),
             path: path.clone(),
             tool_count: tools().count(),
-            disabled_count: tools().filter(|tool| app.is_disabled(*tool)).count(),
+            disabled_count,
             problems: index
                 .problems()?
                 .into_iter()
@@ -84,6 +93,18 @@ pub fn add(home: &Home, path: &Path, name: Option<&str>) -> Result<Added> {
                 .collect(),
         })
     })
+}
+
+/// Writes the built-in schemas to a folder, sparing those that are there, and adds it.
+pub fn add_starter(home: &Home, name: Option<&str>) -> Result<Added> {
+    let folder = home.global().join(starter::NAME);
+    for (file, text) in starter::FILES {
+        let path = folder.join("providers").join(file);
+        if !path.exists() {
+            files::write_private(&path, text.as_bytes())?;
+        }
+    }
+    add(home, &folder, name)
 }
 
 /// Forgets the folder; its files stay.
