@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, value_parser};
-use flowmcp_app::App;
 use flowmcp_app::commands::grading::{
     Area, Conflict, Graded, Grading, Options, Pace, Task, Testing,
 };
@@ -34,9 +33,6 @@ pub struct Common {
     /// Let tests use your keys; without it, a schema that needs one is not called
     #[arg(long)]
     with_keys: bool,
-    /// Also run the tests of tools that may write; without it, they are not called
-    #[arg(long)]
-    with_writes: bool,
     /// Write nothing to the island
     #[arg(long)]
     no_save: bool,
@@ -49,6 +45,9 @@ pub struct Common {
 
 #[derive(clap::Args)]
 pub struct Calls {
+    /// Also run the tests of tools that may write; without it, they are not called
+    #[arg(long)]
+    with_writes: bool,
     /// Call again even where a response is stored
     #[arg(long)]
     force: bool,
@@ -99,19 +98,18 @@ pub fn conflict() -> impl TypedValueParser<Value = Conflict> {
 
 impl Common {
     pub fn open(&self) -> Result<Grading> {
-        self.open_in(Arc::new(crate::commands::app()?))
+        Grading::new(Arc::new(crate::commands::app()?), self.options())
     }
 
-    fn open_in(&self, app: Arc<App>) -> Result<Grading> {
-        let options = Options {
+    fn options(&self) -> Options {
+        Options {
             grading_data: self.grading_data.clone(),
             export_dir: self.export_dir.clone(),
             member_source: self.member_source.clone(),
             with_keys: self.with_keys,
-            with_writes: self.with_writes,
+            with_writes: false,
             no_save: self.no_save,
-        };
-        Grading::new(app, options)
+        }
     }
 }
 
@@ -123,7 +121,8 @@ impl Calls {
         work: impl AsyncFnOnce(&Grading, &Testing) -> Result<Graded>,
     ) -> Result<Graded> {
         let app = Arc::new(crate::commands::app()?);
-        let grading = common.open_in(app.clone())?;
+        let options = Options { with_writes: self.with_writes, ..common.options() };
+        let grading = Grading::new(app.clone(), options)?;
         let bar = if common.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
         bar.set_style(ProgressStyle::with_template(BAR).expect("a valid template"));
         let progress = |done: usize, total: usize, name: &str| {

@@ -45,9 +45,12 @@ fn fields(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 fn grade(report: &Value) -> Vec<String> {
     let line = |grade: &str| format!("Grade {} ({})", strong(grade), text(&report["rollupStatus"]));
+    report["rollupGrade"].as_str().map(line).into_iter().chain(saving(report)).collect()
+}
+
+fn saving(report: &Value) -> Vec<String> {
     let unsaved = (report["saved"] == false).then(|| dim("Nothing was saved."));
-    let error = report["rollupError"].as_str().map(caution);
-    report["rollupGrade"].as_str().map(line).into_iter().chain(unsaved).chain(error).collect()
+    unsaved.into_iter().chain(report["rollupError"].as_str().map(caution)).collect()
 }
 
 fn gated(areas: &Value) -> Vec<String> {
@@ -87,7 +90,8 @@ pub fn tested(report: &Value) -> Vec<String> {
         lines.push(dim(&format!("From responses of {fetched}; --force fetches them again.")));
     }
     lines.extend(report["note"].as_str().map(dim));
-    [lines, findings(report), grade(report)].concat()
+    // The rollup is left out: before a grader has answered, its B says only that the file is valid.
+    [lines, findings(report), saving(report)].concat()
 }
 
 pub fn reloaded(report: &Value) -> Vec<String> {

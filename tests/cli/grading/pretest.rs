@@ -233,7 +233,7 @@ fn a_tool_that_may_write_is_called_only_when_that_is_allowed() {
     assert_eq!(called(), "ef");
 
     author.ok("det demo/api --with-writes");
-    author.ok("det demo/api");
+    author.ok("det providers/demo/api.mjs");
     assert_eq!(called(), "efabcd");
     author.ok("reload demo/api");
     assert_eq!(called(), "efabcdef");

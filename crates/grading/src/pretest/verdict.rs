@@ -111,7 +111,7 @@ impl Pretest {
         errors.extend(trial.faults.iter().map(|fault| format!("DPT-009: {fault}")));
         let stop_reason = if key_gated {
             let keys = trial.missing_keys.join(", ");
-            errors.push(format!("DPT-007: nothing was called. Set {keys}, and pass --with-keys"));
+            errors.push(format!("DPT-007: nothing was called. Pass --with-keys, with {keys} set"));
             Some("key-gated-not-evaluable-without-key")
         } else if probes.is_empty() {
             errors.push("DPT-003: there is no tool or query to test".to_owned());

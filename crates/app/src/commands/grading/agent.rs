@@ -1,15 +1,18 @@
 //! `grading non-deterministic --agent`: all three stages, with an agent as the grader.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use flowmcp_grading::{Answered, Grader, Scores, Sheet};
 use flowmcp_runs::Drive;
-use flowmcp_tool::Result;
+use flowmcp_tool::{Code, Error, Result, nearest};
 use serde_json::json;
 
 use super::{Graded, Grading, Task, Testing};
 use crate::flows::agents::ask;
+use crate::roots::stem;
 
+const AGENTS: &str = "prompts/agents";
 /// How often an agent is asked for one sheet before its answers are given up on.
 const ATTEMPTS: usize = 3;
 
@@ -25,6 +28,7 @@ impl Grading {
         if let Some(blocked) = self.blocked(&job, self.saves())? {
             return Ok(blocked);
         }
+        let folder = self.agent_folder(agent)?;
         let (emitted, tested) = self.hand_off(&job, task, testing).await?;
         let (task_id, areas) = (&emitted.task_id, &emitted.areas);
         let parts = Sheet::new(&job, areas.ready.iter().copied()).parts(&job);
@@ -36,8 +40,10 @@ impl Grading {
             let own =
                 tested.iter().find(|it| schema.is_some_and(|schema| schema.name == it.schema.name));
             let message = sheet.message(&job, task_id, own.map(|it| &it.pretest));
-            let (answered, grader) =
-                self.answers(agent, sheet, &message).await.map_err(|it| it.within(name))?;
+            let (answered, grader) = self
+                .answers(agent, &folder, sheet, &message)
+                .await
+                .map_err(|it| it.within(name))?;
             lock()?.map(|_lock| job.record(&answered, &grader)).transpose()?;
             entries += answered.len();
             if let Grader::Agent { model, run_id, .. } = grader {
@@ -67,13 +73,14 @@ impl Grading {
     async fn answers<'a>(
         &self,
         agent: &str,
+        folder: &Path,
         sheet: &Sheet<'a>,
         first: &str,
     ) -> Result<(Vec<Answered<'a>>, Grader)> {
-        let (folder, mut message, mut attempt) = (self.agent_folder(agent), first.to_owned(), 1);
+        let (mut message, mut attempt) = (first.to_owned(), 1);
         loop {
             let drive = Drive { stop: self.app.stop_signal(), ..Drive::default() };
-            let answer = ask(&self.app, agent, &folder, &message, drive).await?;
+            let answer = ask(&self.app, agent, folder, &message, drive).await?;
             let run_id = answer.run_id;
             match Scores::within(&answer.text).and_then(|scores| sheet.read_whole(&scores)) {
                 Ok(answered) => {
@@ -92,13 +99,20 @@ impl Grading {
     }
 
     /// The current folder, unless only the user's own flows have the agent beside them.
-    fn agent_folder(&self, agent: &str) -> PathBuf {
-        let home = &self.app.home;
-        let has_it =
-            |folder: &PathBuf| folder.join(format!("prompts/agents/{agent}.json")).is_file();
-        [home.cwd.clone(), home.global().join("flows")]
-            .into_iter()
-            .find(has_it)
-            .unwrap_or(home.cwd.clone())
+    fn agent_folder(&self, agent: &str) -> Result<PathBuf> {
+        let (home, file) = (&self.app.home, format!("{AGENTS}/{agent}.json"));
+        let folders = [home.cwd.clone(), home.global().join("flows")];
+        if let Some(folder) = folders.iter().find(|folder| folder.join(&file).is_file()) {
+            return Ok(folder.clone());
+        }
+        let entries = folders.iter().flat_map(|it| fs::read_dir(it.join(AGENTS))).flatten();
+        let names: Vec<_> = entries.flatten().map(|entry| stem(&entry.path())).collect();
+        let fix = match nearest(agent, names.iter().map(String::as_str)) {
+            Some(near) => format!("Did you mean {near}?"),
+            None => {
+                format!("Write {file} here or in ~/.flowmcp/flows, with a model and instructions.")
+            }
+        };
+        Err(Error::new(Code::FlowInvalid, format!("There is no agent \"{agent}\"")).fix(fix))
     }
 }

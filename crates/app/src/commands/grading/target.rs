@@ -64,7 +64,9 @@ impl Grading {
             (_, [name]) => {
                 (said.or(bare).map_or_else(|| self.flow_of(name), Ok)?, *name, None, None, None)
             }
-            (_, [name, schema]) => (Flow::Provider, *name, Some(*schema), None, None),
+            (_, [name, schema]) => {
+                (Flow::Provider, *name, Some(schema.trim_end_matches(".mjs")), None, None)
+            }
             (_, [name, "tool", tool]) => (Flow::Provider, *name, None, Some(*tool), None),
             (_, [name, "tool", tool, "tests", number]) => {
                 let number = number.parse().ok().filter(|it| *it > 0).ok_or_else(malformed)?;
@@ -102,12 +104,16 @@ impl Grading {
         }
         let known = self.app.schema_facts()?;
         let known = known.iter().filter(|it| it.path.is_some()).map(|it| it.namespace.as_str());
-        let add = "Add the folder that holds it with `flowmcp folder add`.".to_owned();
+        let add = "the folder that holds it with `flowmcp folder add`.";
+        let fix = match nearest(name, known) {
+            Some(near) => format!("Did you mean {near}? If not, add {add}"),
+            None => format!("Add {add}"),
+        };
         Err(Error::new(
             Code::NamespaceUnknown,
             format!("No schema folder has the namespace \"{name}\""),
         )
-        .fix(nearest(name, known).map_or(add, |near| format!("Did you mean {near}?"))))
+        .fix(fix))
     }
 }
 
