@@ -65,6 +65,17 @@ fn normalize(words: &mut Vec<OsString>) {
     }
 }
 
+/// For commands that older guides to FlowMCP still teach.
+fn successor(command: &str) -> Option<&'static str> {
+    Some(match command {
+        "run" => "`flowmcp serve` for an MCP server, or `flowmcp flow run` for a flow",
+        "add" | "import" => "`flowmcp folder add`, `flowmcp server add` or `flowmcp openapi add`",
+        "validate" => "`flowmcp schema-check`",
+        "test" => "`flowmcp grading deterministic`",
+        _ => return None,
+    })
+}
+
 /// clap writes paragraphs: the mistake, then perhaps tips, the usage and a pointer to the help.
 pub fn usage_error(error: &clap::Error) -> Error {
     let text = error.render().to_string();
@@ -86,6 +97,18 @@ pub fn usage_error(error: &clap::Error) -> Error {
                 name.trim_start_matches('-')
             ),
         );
+    }
+    if error.kind() == ErrorKind::UnknownArgument
+        && text.contains("Usage: flowmcp server add")
+        && error.get(ContextKind::InvalidArg).is_some_and(|it| !it.to_string().starts_with('-'))
+    {
+        advice.insert(0, "Put -- before the server's command.".to_owned());
+    }
+    if let Some(name) = error.get(ContextKind::InvalidSubcommand)
+        && text.contains("Usage: flowmcp [OPTIONS]")
+        && let Some(instead) = successor(&name.to_string())
+    {
+        advice = vec![format!("Use {instead}.")];
     }
     Error::new(Code::Usage, mistake.trim_start_matches("error: ")).fix(advice.join("\n"))
 }

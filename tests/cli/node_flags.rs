@@ -32,3 +32,16 @@ fn other_idle_flags_and_dropped_commands_are_refused() {
         assert!(ran.code == Some(2) && ran.json()["code"] == "CLI-001", "{words:?}: {ran:?}");
     }
 }
+
+#[test]
+fn a_dropped_command_or_a_forgotten_separator_gets_the_way_forward() {
+    let user = User::new();
+    for (words, way) in [
+        ("run", "flowmcp serve"),
+        ("dev test", "flowmcp grading deterministic"),
+        ("server add files npx server", "Put -- before"),
+    ] {
+        let ran = user.run(&Vec::from_iter(words.split(' ')));
+        assert!(ran.json()["fix"].as_str().unwrap().contains(way), "{ran:?}");
+    }
+}
