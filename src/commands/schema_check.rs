@@ -22,7 +22,7 @@ Examples:
   flowmcp schema-check ~/my-schemas --warnings
   flowmcp schema-check")]
 pub struct Args {
-    /// A schema, shared list, skill or prompt, or a folder to search [default: the configured folders]
+    /// A schema, shared list, skill, prompt or agent, or a folder to search [default: the configured folders]
     path: Option<PathBuf>,
 
     /// Show every warning of a folder on a terminal, instead of a tally

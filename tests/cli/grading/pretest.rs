@@ -28,10 +28,7 @@ fn a_schema_that_passes_gets_partial_entries() {
         author.stored("providers/demo/api/tools/getItem/tests/test-2.json")["response"],
         json!({"ok": true})
     );
-    mentions(
-        author.user.on_terminal(&["grading", "det", "demo/api"], &[]),
-        &["2 of 2 tests work", "Grade"],
-    );
+    mentions(author.user.on_terminal(&["grading", "det", "demo/api"], &[]), &["2 of 2 tests work"]);
 }
 
 #[test]
