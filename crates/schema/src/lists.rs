@@ -95,6 +95,9 @@ impl ListStore {
                 return Err(problem(format!(
                     "version {version} is needed, but {} is {found}",
                     path.display()
+                ))
+                .fix(format!(
+                    "Get that version. If this one will do, write '{version}' in its meta.version."
                 )));
             }
             let passes =
