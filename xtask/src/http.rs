@@ -12,7 +12,7 @@ pub struct Connection {
 }
 
 pub struct Message {
-    first_line: String,
+    pub first_line: String,
     /// The MCP session that was given.
     pub session: Option<String>,
     pub body: String,
@@ -34,14 +34,19 @@ impl Connection {
 
     /// `route` is a method and a path. Fails unless the status is a success.
     pub fn send(&mut self, route: &str, body: &str) -> Result<Message> {
+        let answer = self.exchange(route, body)?;
+        let status = &answer.first_line;
+        ensure!(status.starts_with("HTTP/1.1 2"), "{route} got {status} {:.800}", answer.body);
+        Ok(answer)
+    }
+
+    /// The same, for any status.
+    pub fn exchange(&mut self, route: &str, body: &str) -> Result<Message> {
         let (headers, length) = (&self.headers, body.len());
         let request =
             format!("{route} HTTP/1.1\r\n{headers}content-length: {length}\r\n\r\n{body}");
         self.stream.get_mut().write_all(request.as_bytes())?;
-        let answer = read_message(&mut self.stream)?;
-        let status = &answer.first_line;
-        ensure!(status.starts_with("HTTP/1.1 2"), "{route} got {status} {:.800}", answer.body);
-        Ok(answer)
+        read_message(&mut self.stream)
     }
 }
 

@@ -12,6 +12,7 @@ mod isolated;
 mod peers;
 mod process;
 mod suites;
+mod temporal;
 mod user;
 
 use clap::Parser;

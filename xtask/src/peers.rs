@@ -29,12 +29,14 @@ impl Peers {
                 fs::copy(entry.path(), folder.join(entry.file_name()))?;
             }
         }
-        let ours = ["node/bin", "node_modules/.bin"].map(|bin| folder.join(bin));
+        let ours = ["node/bin", "node_modules/.bin", "temporal/bin"].map(|bin| folder.join(bin));
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path = env::join_paths(ours.into_iter().chain(env::split_paths(&inherited)))?;
         let peers = Self { folder, path };
         if peers.node_version().is_none_or(|major| major < OLDEST_NODE) {
-            peers.install_node()?;
+            peers.install_program("node", "nodejs=24").with_context(|| {
+                format!("put Node {OLDEST_NODE} or later on PATH, or micromamba")
+            })?;
         }
         peers.once("package-lock.json", || {
             output(peers.command("npm").args(["ci", "--no-audit", "--no-fund", "--ignore-scripts"]))
@@ -69,17 +71,25 @@ impl Peers {
         Ok(python)
     }
 
+    /// Puts `temporal` on the path: Temporal's command line, which holds its development server.
+    pub fn install_temporal(&self) -> Result<()> {
+        if output(self.command("temporal").arg("--version")).is_err() {
+            self.install_program("temporal", "temporalio-cli=1.7")
+                .context("put temporal on PATH, or micromamba")?;
+        }
+        Ok(())
+    }
+
     fn node_version(&self) -> Option<u32> {
         let version = output(self.command("node").arg("--version")).ok()?;
         version.trim_start_matches('v').split('.').next()?.parse().ok()
     }
 
-    fn install_node(&self) -> Result<String> {
-        eprintln!("Installing Node");
+    fn install_program(&self, folder: &str, package: &str) -> Result<String> {
+        eprintln!("Installing {package}");
         let mut micromamba = self.command("micromamba");
-        micromamba.args(["create", "--yes", "--channel", "conda-forge", "nodejs=24", "--prefix"]);
-        output(micromamba.arg(self.folder.join("node")))
-            .with_context(|| format!("put Node {OLDEST_NODE} or later on PATH, or micromamba"))
+        micromamba.args(["create", "--yes", "--channel", "conda-forge", package, "--prefix"]);
+        output(micromamba.arg(self.folder.join(folder)))
     }
 
     /// Runs `install` unless it has succeeded with this very list of packages.

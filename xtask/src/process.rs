@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 const START_TIME: Duration = Duration::from_secs(30);
+const PATIENCE: Duration = Duration::from_secs(180);
 
 /// Runs a command to its end and returns its stdout. A failure shows all that it printed.
 pub fn output(command: &mut Command) -> Result<String> {
@@ -16,6 +17,34 @@ pub fn output(command: &mut Command) -> Result<String> {
         (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     ensure!(output.status.success(), "{program} ended with {}:\n{stdout}{stderr}", output.status);
     Ok(stdout.into_owned())
+}
+
+/// Asks again and again, until `find` finds something.
+pub fn eventually<T>(what: &str, mut find: impl FnMut() -> Result<Option<T>>) -> Result<T> {
+    let (start, mut pause) = (Instant::now(), Duration::from_millis(20));
+    loop {
+        if let Some(found) = find()? {
+            return Ok(found);
+        }
+        ensure!(start.elapsed() < PATIENCE, "waited in vain until {what}");
+        std::thread::sleep(pause);
+        pause = (pause * 2).min(Duration::from_secs(1));
+    }
+}
+
+/// Does `work` for each item, on this many threads. The results are in the items' order.
+pub fn in_parallel<I: Sync, T: Send>(
+    threads: usize,
+    items: &[I],
+    work: impl Fn(&I) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let shares: Result<Vec<Vec<T>>> = std::thread::scope(|scope| {
+        let shares = items.chunks(items.len().div_ceil(threads).max(1));
+        let threads: Vec<_> =
+            shares.map(|share| scope.spawn(|| share.iter().map(&work).collect())).collect();
+        threads.into_iter().map(|thread| thread.join().expect("it does not panic")).collect()
+    });
+    Ok(shares?.into_iter().flatten().collect())
 }
 
 /// A server on a loopback port, which is stopped when this is dropped.
@@ -28,8 +57,12 @@ impl Listening {
     /// `command` gets a free port, and returns the command that listens on it.
     pub fn start(command: impl FnOnce(u16) -> Command) -> Result<Self> {
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
+        Self::start_on(port, command(port))
+    }
+
+    pub fn start_on(port: u16, mut command: Command) -> Result<Self> {
         // Some servers take the end of their input as the signal to exit.
-        let child = command(port).stdin(Stdio::piped()).stdout(Stdio::null()).spawn();
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn();
         let mut server = Self { child: child.context("cannot start the server")?, port };
         let deadline = Instant::now() + START_TIME;
         while TcpStream::connect((Ipv4Addr::LOCALHOST, port)).is_err() {
@@ -42,8 +75,12 @@ impl Listening {
         Ok(server)
     }
 
+    pub fn address(&self) -> String {
+        format!("127.0.0.1:{}", self.port)
+    }
+
     pub fn url(&self) -> String {
-        format!("http://127.0.0.1:{}/mcp", self.port)
+        format!("http://{}/mcp", self.address())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Choosing and running the suites of a task.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -11,7 +12,17 @@ use crate::isolated;
 pub type Suite<Stage> = (&'static str, fn(&Stage) -> Result<String>);
 
 pub fn names<Stage>(all: &[Suite<Stage>]) -> PossibleValuesParser {
-    PossibleValuesParser::new(all.iter().map(|(name, _)| *name))
+    let is_shared =
+        |family: &&str| all.iter().filter(|(name, _)| family_of(name) == *family).count() > 1;
+    let families = all.iter().map(|(name, _)| family_of(name)).filter(is_shared);
+    PossibleValuesParser::new(BTreeSet::from_iter(
+        all.iter().map(|(name, _)| *name).chain(families),
+    ))
+}
+
+/// A first word that several suites share stands for them all.
+fn family_of(name: &str) -> &str {
+    name.split_once('-').map_or(name, |(first, _)| first)
 }
 
 /// Runs the chosen suites, or all if none is. One that fails stops no other.
@@ -27,7 +38,9 @@ pub fn run<Stage>(
     }
     let mut failed = Vec::new();
     for (name, suite) in all {
-        if !chosen.is_empty() && !chosen.iter().any(|chosen| chosen == name) {
+        if !chosen.is_empty()
+            && !chosen.iter().any(|chosen| chosen == name || chosen == family_of(name))
+        {
             continue;
         }
         let start = Instant::now();

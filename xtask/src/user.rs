@@ -1,11 +1,12 @@
 //! Someone with an empty home folder, who runs the binary.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::path::Path;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -31,6 +32,14 @@ impl<'a> User<'a> {
 
     pub fn home(&self) -> &Path {
         self.home.path()
+    }
+
+    /// `path` starts at the home folder.
+    pub fn save(&self, path: &str, text: impl Display) -> Result<PathBuf> {
+        let path = self.home().join(path);
+        fs::create_dir_all(path.parent().context("it is in a folder")?)?;
+        fs::write(&path, format!("{text:#}"))?;
+        Ok(path)
     }
 
     /// Gives a command this user's folder, and an environment of nothing but `HOME` and `PATH`.

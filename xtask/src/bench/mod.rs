@@ -17,6 +17,7 @@ mod mock;
 mod openapi;
 mod report;
 mod scenario;
+mod temporal;
 mod ui;
 mod words;
 
@@ -35,6 +36,7 @@ const SUITES: &[Suite<Bench>] = &[
     ("interfaces", interfaces::run),
     ("mcp", mcp::run),
     ("flow", flow::run),
+    ("temporal", temporal::run),
     ("fml", fml::run),
     ("audit", audit::run),
     ("java", java::run),
@@ -70,6 +72,9 @@ pub struct Args {
     /// The GTFS feed of the gtfs suite: a zip archive or a folder
     #[arg(long, value_name = "PATH")]
     feed: Option<PathBuf>,
+    /// A build without the feature, beside which the temporal suite measures start-up
+    #[arg(long, value_name = "PATH")]
+    without_temporal: Option<PathBuf>,
     #[command(flatten, next_help_heading = "The commands suite")]
     commands: commands::Options,
 }

@@ -9,6 +9,7 @@ mod fml;
 mod java;
 mod sdk_clients;
 mod server_conformance;
+mod temporal;
 mod upstreams;
 
 use std::path::PathBuf;
@@ -34,11 +35,18 @@ const SUITES: &[Suite<Stage>] = &[
     ("java", java::run),
     ("java-errors", java::errors),
     ("fml-review", fml::run),
+    ("temporal-parity", temporal::parity::run),
+    ("temporal-commands", temporal::commands::run),
+    ("temporal-serving", temporal::serving::run),
+    ("temporal-limits", temporal::limits::run),
+    ("temporal-tls", temporal::tls::run),
+    ("temporal-crashes", temporal::crashes::run),
+    ("temporal-long-runs", temporal::long_runs::run),
 ];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only these suites
+    /// Run only these suites. `temporal` stands for all that begin so
     #[arg(value_parser = suites::names(SUITES))]
     suites: Vec<String>,
     /// Test this executable instead of the debug build

@@ -63,6 +63,19 @@ impl Graph {
         }));
     }
 
+    /// Adds a loop of `turns` turns. `body` gets the number of those that are done.
+    pub fn repeat(&mut self, turns: Output, body: impl FnOnce(&mut Self, Output)) -> Output {
+        let (done, one) = (self.read("done", "Int"), self.value("Int", 1));
+        let more = self.operator("comparison.lt", [done.clone(), turns]);
+        let repeat = self.step("while", json!({}), &[("condition", more)]);
+        self.tails = vec![repeat.at("body")];
+        body(self, done.clone());
+        let next = self.operator("math.add", [done.clone(), one]);
+        self.write("done", "Int", next);
+        self.tails = vec![repeat.at("done")];
+        done
+    }
+
     pub fn start(&mut self, returns: &str, inputs: &[(&str, &str)]) -> Output {
         let data =
             json!({"triggerType": "controller", "returnType": returns, "inputs": ports(inputs)});

@@ -21,7 +21,12 @@ impl Counter {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let counter = Self { address: listener.local_addr()?, count: Arc::default() };
         let count = counter.count.clone();
-        thread::spawn(move || listener.incoming().try_for_each(|stream| answer(&stream?, &count)));
+        thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let count = count.clone();
+                thread::spawn(move || answer(&stream, &count));
+            }
+        });
         Ok(counter)
     }
 

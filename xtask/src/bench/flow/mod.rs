@@ -1,6 +1,6 @@
 //! Durable steps beside LangGraph, long runs, and a large graph.
 
-mod counter;
+pub mod counter;
 pub mod graphs;
 
 use std::fs;

@@ -29,10 +29,7 @@ impl<'a> Workplace<'a> {
     }
 
     pub fn save(&self, path: &str, text: impl std::fmt::Display) -> Result<PathBuf> {
-        let path = self.user.home().join(path);
-        fs::create_dir_all(path.parent().context("it is in a folder")?)?;
-        fs::write(&path, format!("{text:#}"))?;
-        Ok(path)
+        self.user.save(path, text)
     }
 
     pub fn sources(&self) -> PathBuf {
