@@ -20,10 +20,14 @@ pub fn tool(root: &str, path: &str, parameters: &[Value]) -> Option<SchemaTool> 
     let lists = ListStore::default();
     let environment = Environment { folder: None, lists: &lists, library_dir: Path::new("") };
     let schema = Schema::load("a.mjs", &text, &environment, &mut Watch::default());
-    let tool = schema.expect("one tool cannot spoil a file").expect("it is a schema").tools.remove(0);
+    let tool =
+        schema.expect("one tool cannot spoil a file").expect("it is a schema").tools.remove(0);
     let Some(defect) = &tool.spec.defect else { return Some(tool) };
     let findings = check::check("a.mjs", &text, &environment).findings;
-    assert!(findings.iter().any(|it| it.severity == Severity::Error), "the check misses {defect:?}");
+    assert!(
+        findings.iter().any(|it| it.severity == Severity::Error),
+        "the check misses {defect:?}"
+    );
     None
 }
 

@@ -38,7 +38,9 @@ fn check_value(parameter: &Parameter, typed: &str, value: &Value) {
         }
         (Kind::String, Value::String(text)) => text.chars().count() as f64,
         (Kind::Array, Value::Array(items)) => items.len() as f64,
-        (Kind::Enum, _) | (Kind::Boolean, Value::Bool(_)) | (Kind::Object, Value::Object(_)) => return,
+        (Kind::Enum, _) | (Kind::Boolean, Value::Bool(_)) | (Kind::Object, Value::Object(_)) => {
+            return;
+        }
         _ => panic!("{value} is no {}", parameter.kind.name()),
     };
     assert!(parameter.min.iter().all(|min| double(min) <= size), "{value} is too small");

@@ -25,7 +25,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some(tool) = schemas::tool(root, path, &declared) else { return };
     let names = tool.spec.parameters.iter().map(|parameter| parameter.name.clone());
     let given: Arguments = names.zip(values.iter().cycle().map(|it| (*it).into())).collect();
-    let marks = given.keys().enumerate().map(|(at, name)| (name.clone(), format!("{MARK}{at}q").into()));
+    let marks =
+        given.keys().enumerate().map(|(at, name)| (name.clone(), format!("{MARK}{at}q").into()));
     let marks: Arguments = marks.collect();
 
     let (Some(plain), Some(filled)) = (fill(&tool.endpoint, &marks), fill(&tool.endpoint, &given))
@@ -41,7 +42,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(sent) = Url::parse(&filled) else { return };
     let expected = |part: &str| {
         let pairs = marks.values().zip(given.values());
-        pairs.fold(part.to_owned(), |part, (mark, value)| part.replace(&as_text(mark), &as_text(value)))
+        pairs.fold(part.to_owned(), |part, (mark, value)| {
+            part.replace(&as_text(mark), &as_text(value))
+        })
     };
     if !meant.authority().contains(MARK) {
         assert_eq!(sent.origin(), meant.origin(), "{filled}");
