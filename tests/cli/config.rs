@@ -164,3 +164,12 @@ fn a_setting_of_the_wrong_shape_says_what_is_expected() {
     user.write(CONFIG, r#"{"schemaFolders": ["~/one"]}"#);
     mentions(&user.fails(&["list"], "CFG-001")["error"], &["name", "path"]);
 }
+
+#[test]
+fn a_setting_in_another_spelling_is_not_ignored() {
+    let user = User::new();
+    for name in ["schemafolders", "SchemaFolders", "schema_folders"] {
+        user.write(CONFIG, json!({name: [], "other": 1.5}).to_string());
+        mentions(user.fails(&["list"], "CFG-001"), &[name, "schemaFolders"]);
+    }
+}

@@ -1,10 +1,11 @@
 //! `~/.flowmcp/config.json`.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use flowmcp_tool::{Code, Error, Result, files};
-use serde::de::DeserializeOwned;
+use flowmcp_tool::{Code, Error, Result, files, json};
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Map, Value};
@@ -13,6 +14,8 @@ use crate::Home;
 
 /// A file without a `configVersion` is of this version.
 pub const FORMAT_VERSION: u32 = 1;
+/// Other settings are kept and ignored, but one of these in another spelling is a slip.
+const SETTINGS: [&str; 3] = ["envPath", "allowedLibrariesPath", "schemaFolders"];
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object of settings")]
@@ -21,6 +24,8 @@ pub struct Config {
     env_path: Option<String>,
     allowed_libraries_path: Option<String>,
     schema_folders: Option<Vec<FolderEntry>>,
+    #[serde(flatten)]
+    others: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -44,6 +49,14 @@ impl Config {
     pub fn read(home: &Home) -> Result<Self> {
         let path = Self::path(home);
         let config: Self = read_json(&path)?;
+        for name in config.others.keys() {
+            let letters = name.replace(['_', '-', ' '], "");
+            if let Some(meant) = SETTINGS.iter().find(|it| it.eq_ignore_ascii_case(&letters)) {
+                let message = format!("\"{name}\" is no setting");
+                let error = Error::new(Code::Config, message).within(path.display());
+                return Err(error.fix(format!("Write \"{meant}\".")));
+            }
+        }
         check_version(&path, config.config_version, FORMAT_VERSION).map(|()| config)
     }
 
@@ -123,10 +136,9 @@ pub fn read_json<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     text.filter(|text| !text.trim().is_empty()).map_or_else(
         || Ok(T::default()),
         |text| {
-            serde_json::from_str(&text).map_err(|cause| {
-                let place = format!("{}:{}:{}", path.display(), cause.line(), cause.column());
-                Error::new(Code::Config, cause.to_string())
-                    .within(place)
+            json::parse_strict(&text).map_err(|json::Mistake { why, line, column, .. }| {
+                Error::new(Code::Config, why)
+                    .within(format!("{}:{line}:{column}", path.display()))
                     .fix("Correct the file; flowmcp has left it as it is.")
             })
         },

@@ -6,11 +6,16 @@ use indexmap::IndexMap;
 /// Values by name; the last of a name wins. An error says what is wrong with that value, and spares the others.
 pub fn parse(text: &str) -> IndexMap<String, Result<String, String>> {
     let mut values = IndexMap::new();
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    // Joining two files leaves a byte order mark in the middle, and copying from a page a zero-width space.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\u{feff}', '\u{200b}'], "");
     let mut rest = text.as_str();
     while !rest.is_empty() {
         let (line, mut next) = rest.split_once('\n').unwrap_or((rest, ""));
-        if let Some((name, value)) =
+        let number = || text[..text.len() - rest.len()].matches('\n').count() + 1;
+        if let Some(name) = in_another_syntax(line) {
+            let wrong = || Err(format!("line {} is not written as {name}=value", number()));
+            values.entry(name.to_owned()).or_insert_with(wrong);
+        } else if let Some((name, value)) =
             line.split_once('=').filter(|_| !line.trim_start().starts_with('#'))
         {
             let from_value = &rest[line.len() - value.trim_start().len()..];
@@ -20,10 +25,10 @@ pub fn parse(text: &str) -> IndexMap<String, Result<String, String>> {
                         next = after;
                         Ok(value)
                     }
-                    None => {
-                        let line = text[..text.len() - rest.len()].matches('\n').count() + 1;
-                        Err(format!("the quote on line {line} is not closed at the end of a line"))
-                    }
+                    None => Err(format!(
+                        "the quote on line {} is not closed at the end of a line",
+                        number()
+                    )),
                 },
                 Some('“' | '„' | '‘') => {
                     Err("it is in curly quotes; use straight ones, or none".to_owned())
@@ -38,6 +43,21 @@ pub fn parse(text: &str) -> IndexMap<String, Result<String, String>> {
         rest = next;
     }
     values
+}
+
+/// The name in a line as YAML, cmd or PowerShell has it, or as cmd's `echo` leaves it, in quotes.
+fn in_another_syntax(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let starts = ["set \"", "set ", "$env:", "\"", "'"].into_iter();
+    let start = starts
+        .filter_map(|start| line.get(..start.len()).filter(|it| it.eq_ignore_ascii_case(start)))
+        .next();
+    let rest = &line[start.map_or(0, str::len)..];
+    let is_in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+    let (name, after) = rest.split_at(rest.find(|c| !is_in_name(c))?);
+    let is_assigned = start.map_or(after.starts_with(':'), |_| after.trim_start().starts_with('='));
+    // A note such as `TODO: rotate` names no key.
+    (is_assigned && (start.is_some() || name.contains('_'))).then_some(name)
 }
 
 /// A `#` starts a comment only after a space, so that it can be part of a key.
@@ -83,6 +103,7 @@ mod tests {
             ("K=a#b=$c== # note", "a#b=$c=="),
             ("K= # nothing yet", ""),
             ("K=\"one\r\ntwo\\n\\\"\"\r\n", "one\ntwo\n\""),
+            ("A=1\n\u{feff}K=a\u{200b}", "a"),
             ("K=old\n# K=commented\nK=new", "new"),
         ] {
             assert_eq!(parse(line)["K"].as_deref(), Ok(value), "{line}");
@@ -92,6 +113,18 @@ mod tests {
     #[test]
     fn a_word_processors_quotes_are_not_sent_as_part_of_a_key() {
         assert!(parse("K=“abc”")["K"].as_ref().unwrap_err().contains("curly"));
+    }
+
+    #[test]
+    fn a_line_in_another_syntax_is_named_and_replaces_no_value() {
+        for line in
+            ["A_KEY: b==", "set A_KEY=b", "SET \"A_KEY=b\"", "$Env:A_KEY = 'b'", "'A_KEY=b' "]
+        {
+            let why = "line 2 is not written as A_KEY=value".to_owned();
+            assert_eq!(parse(&format!("\n{line}"))["A_KEY"], Err(why), "{line}");
+            assert_eq!(parse(&format!("A_KEY=a\n{line}"))["A_KEY"].as_deref(), Ok("a"));
+        }
+        assert!(parse("TODO: rotate").is_empty());
     }
 
     #[test]

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use flowmcp_tool::{Code, Error, Result, files};
-use serde::de::DeserializeOwned;
+use flowmcp_tool::{Code, Error, Result, files, json};
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserializer, Serialize};
 use serde_json::Value as Json;
 
@@ -12,9 +12,8 @@ pub fn take<'de, T: DeserializeOwned>(from: impl Deserializer<'de>, code: Code) 
 }
 
 pub fn parse<T: DeserializeOwned>(text: &str, code: Code) -> Result<T> {
-    let mut reader = serde_json::Deserializer::from_str(text);
-    let value = take(&mut reader, code)?;
-    reader.end().map(|()| value).map_err(|cause| Error::new(code, cause.to_string()))
+    json::parse_strict::<IgnoredAny>(text).map_err(|cause| Error::new(code, cause.to_string()))?;
+    take(&mut serde_json::Deserializer::from_str(text), code)
 }
 
 /// One of the orchestrator root's files, or `None` if it is not there.

@@ -75,7 +75,7 @@ impl Slot<'_> {
 
 impl Scores {
     pub fn parse(text: &str) -> Result<Self> {
-        let json: Value = serde_json::from_str(text)
+        let json: Value = flowmcp_tool::json::parse(text)
             .map_err(|cause| refused(format!("Invalid JSON: {cause}")))?;
         serde_path_to_error::deserialize(json).map_err(|cause| refused(cause.to_string()))
     }

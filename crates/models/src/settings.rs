@@ -48,7 +48,7 @@ fn reference(key: &str) -> Option<&str> {
 }
 
 fn parse(text: &str) -> Result<Vec<Entry>> {
-    let json: Json = serde_json::from_str(text).map_err(|cause| {
+    let json: Json = flowmcp_tool::json::parse_strict(text).map_err(|cause| {
         invalid(format!("{INSTANCES} is not JSON: {cause}"))
             .fix("In a .env file, put it in single quotes: LLM_INSTANCES='[{\"id\": …}]'.")
     })?;

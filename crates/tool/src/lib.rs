@@ -3,6 +3,7 @@
 mod arguments;
 mod error;
 pub mod files;
+pub mod json;
 mod parameter;
 mod pattern;
 mod secrets;

@@ -72,7 +72,7 @@ pub fn parse_arguments(json: Option<&str>, pairs: &[String]) -> Result<Arguments
     };
     let json =
         json.map(|text| text.trim_start_matches('\u{feff}').trim()).filter(|text| !text.is_empty());
-    let mut arguments = match serde_json::from_str(json.unwrap_or("{}")) {
+    let mut arguments = match flowmcp_tool::json::parse_strict(json.unwrap_or("{}")) {
         Ok(Value::Object(arguments)) => arguments,
         Ok(_) => return Err(syntax("The arguments must be a JSON object".to_owned())),
         Err(cause) => return Err(syntax(format!("Invalid JSON arguments: {cause}"))),

@@ -101,7 +101,7 @@ fn summary(FoundList { name, source, path }: FoundList, list: &ListFile) -> Summ
 }
 
 pub fn add_entry(app: &App, name: &str, json: &str) -> Result<Added> {
-    let entry: Map<String, Value> = serde_json::from_str(json).map_err(|cause| {
+    let entry: Map<String, Value> = flowmcp_tool::json::parse_strict(json).map_err(|cause| {
         Error::new(Code::ListEntrySyntax, format!("The entry is not a JSON object: {cause}"))
             .fix(r#"Write it like '{"code": "be", "name": "Berlin"}'."#)
     })?;

@@ -51,16 +51,18 @@ pub fn schema_new(home: &Home, scaffold: &Scaffold) -> Result<Created> {
     let provider = folder.join("providers").join(namespace);
     let file = provider.join(format!("{stem}.mjs"));
     fs::create_dir_all(&provider).map_err(|cause| files::error("create", &provider, &cause))?;
-    File::create_new(&file).and_then(|mut new| new.write_all(text.as_bytes())).map_err(
-        |cause| {
-            if cause.kind() == ErrorKind::AlreadyExists {
-                Error::new(Code::Scaffold, format!("{} exists already", file.display()))
-                    .fix(format!("Name another file: flowmcp schema new {namespace}/NAME"))
-            } else {
-                files::error("write", &file, &cause)
-            }
-        },
-    )?;
+    // Part of a file would stand in the way of the next try.
+    let fill = |mut new: File| {
+        new.write_all(text.as_bytes()).inspect_err(|_| drop(fs::remove_file(&file)))
+    };
+    File::create_new(&file).and_then(fill).map_err(|cause| {
+        if cause.kind() == ErrorKind::AlreadyExists {
+            Error::new(Code::Scaffold, format!("{} exists already", file.display()))
+                .fix(format!("Name another file: flowmcp schema new {namespace}/NAME"))
+        } else {
+            files::error("write", &file, &cause)
+        }
+    })?;
 
     let word = |path: &Path| {
         let path = path.strip_prefix(&home.cwd).unwrap_or(path).to_string_lossy();

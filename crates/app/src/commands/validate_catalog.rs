@@ -74,7 +74,7 @@ pub fn validate_catalog(home: &Home, folder: &Path) -> CatalogCheck {
 
 fn read_registry(path: &Path) -> Result<Value, String> {
     let text = files::read(path).map_err(|error| error.message)?;
-    serde_json::from_str::<Map<_, _>>(&text)
+    flowmcp_tool::json::parse_strict::<Map<_, _>>(&text)
         .map(Value::Object)
         .map_err(|cause| format!("{} is not a JSON object: {cause}", path.display()))
 }

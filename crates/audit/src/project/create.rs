@@ -60,12 +60,18 @@ impl Root {
         json::take::<Config>(&config, Code::Project)?.checked()?;
 
         let artifacts = self.path.join(".artifacts");
-        let is_first = !artifacts.exists();
+        // A first try that failed has left only its lock.
+        let is_first = artifacts
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .all(|entry| entry.file_name() == ".lock");
         let _lock = files::lock(&artifacts.join(".lock"))?;
         let folder = PathBuf::from(format!(".artifacts/projects/{id}"));
         let [config_path, stages_file] =
             ["config.json", "stages/feature.stages.json"].map(|file| folder.join(file));
-        if self.entries()?.iter().any(|entry| entry.id == id) || self.path.join(folder).exists() {
+        if self.entries()?.iter().any(|entry| entry.id == id) || self.path.join(&folder).exists() {
             return refuse(format!("There is a project \"{id}\""), "Choose another id with --id.");
         }
         let mut registry: Json = json::read(&self.registry_path())?
@@ -83,7 +89,9 @@ impl Root {
         let written =
             [(&config_path, config), (&stages_file, stages), (&self.registry_path(), registry)];
         for (path, content) in written {
-            files::rewrite(path, json::pretty(&content).as_bytes())?;
+            // Half a project would keep its id from being used again.
+            files::rewrite(path, json::pretty(&content).as_bytes())
+                .inspect_err(|_| drop(std::fs::remove_dir_all(self.path.join(&folder))))?;
         }
         let writes_enabled = new.enable_writes;
         Ok(Created { project_id: id, config_path, stages_file, checks, writes_enabled })

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use flowmcp_tool::{Result, nearest};
+use flowmcp_tool::{Result, json, nearest};
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -35,23 +35,18 @@ impl Document {
     }
 
     fn parse(file: String, written: String) -> Self {
-        let mut stripped = written.clone();
-        // What cannot be stripped is not JSON either, and the parser says where.
-        let text = json_strip_comments::strip(&mut stripped).map_or(written, |()| stripped);
+        let text = json::plain(&written);
         let span = |value: &RawValue| {
             let start = value.get().as_ptr().addr() - text.as_ptr().addr();
             start..start + value.get().len()
         };
-        let fields = serde_json::from_str::<IndexMap<String, &RawValue>>(&text)
+        let fields = json::read::<IndexMap<String, &RawValue>>(&text, &written)
             .map(|fields| fields.into_iter().map(|(name, value)| (name, span(value))).collect());
         let mut document = Self { file, diagnostics: Vec::new(), text, fields: None };
         match fields {
             Ok(fields) => document.fields = Some(fields),
-            Err(cause) => {
-                let lines = document.text.split_inclusive('\n');
-                let line: usize = lines.take(cause.line().saturating_sub(1)).map(str::len).sum();
-                let at = document.text.floor_char_boundary(line + cause.column().saturating_sub(1));
-                let message = format!("the file is not a JSON object: {cause}");
+            Err(json::Mistake { why, at, .. }) => {
+                let message = format!("the file is not a JSON object: {why}");
                 document.error(rules::SYNTAX, at..at, message, "Correct the JSON here.");
             }
         }

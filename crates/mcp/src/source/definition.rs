@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use flowmcp_tool::{Code, Error, Result, Secrets, as_text, shell_word};
+use flowmcp_tool::{Code, Error, Result, Secrets, as_text, json, shell_word};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use url::Url;
@@ -57,9 +58,9 @@ pub enum Transport {
 }
 
 impl Definition {
-    pub fn parse(text: &str) -> Result<Self> {
-        let mut text = text.to_owned();
-        json_strip_comments::strip(&mut text).map_err(|_| invalid("a comment is malformed"))?;
+    pub fn parse(written: &str) -> Result<Self> {
+        let text = json::plain(written);
+        json::read::<IgnoredAny>(&text, written).map_err(|cause| invalid(cause.to_string()))?;
         let mut reader = serde_json::Deserializer::from_str(&text);
         let mut definition: Self =
             serde_path_to_error::deserialize(&mut reader).map_err(|cause| {
@@ -70,7 +71,6 @@ impl Definition {
                     format!("{}{}", text[..from].trim_end(), &text[to + 1..])
                 }))
             })?;
-        reader.end().map_err(|cause| invalid(cause.to_string()))?;
         for word in [&mut definition.command, &mut definition.url].into_iter().flatten() {
             *word = word.trim().to_owned();
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use flowmcp_sources::Client;
 use flowmcp_sources::http::{Network, Request, decode};
-use flowmcp_tool::{Code, Error, Result, Secrets, files};
+use flowmcp_tool::{Code, Error, Result, Secrets, files, json};
 use serde::de::DeserializeSeed;
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
@@ -80,8 +80,10 @@ fn parse(text: &str) -> Result<Value, String> {
     match text.trim_start().split_at_checked(1) {
         None if text.trim().is_empty() => Err("is empty".to_owned()),
         Some(("<", _)) => Err("is a web page or XML, not JSON or YAML".to_owned()),
-        Some(("{", rest)) if rest.trim_start().starts_with('"') => {
-            serde_json::from_str(text).map_err(|cause| format!("is not valid JSON: {cause}"))
+        Some((first, rest))
+            if first == "/" || first == "{" && rest.trim_start().starts_with(['"', '/']) =>
+        {
+            json::parse_strict(text).map_err(|cause| format!("is not valid JSON: {cause}"))
         }
         _ => parse_yaml(text),
     }

@@ -133,9 +133,13 @@ fn failure(path: &Path, cause: rusqlite::Error) -> Error {
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
             error.fix("Free some disk space. What was recorded is whole, and runs can be resumed.")
         }
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-            error.fix("Restore it from a backup, or move its folder aside to start a new one.")
+        Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) => {
+            error.fix("Make it and its folder writable, which reading runs needs too.")
         }
+        // Without a code, SQLite has read a row or a table that we never wrote.
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) | None => error.fix(
+            "It is damaged. Restore it from a backup, or move its folder aside to start a new one.",
+        ),
         _ => error,
     }
 }

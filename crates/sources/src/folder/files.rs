@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use flowmcp_tool::{Code, Error, Result, Watch, files};
+use flowmcp_tool::{Code, Error, Result, Watch, files, json};
 use serde::Deserialize;
 use walkdir::{DirEntry, WalkDir};
 
@@ -102,7 +102,7 @@ fn registered(root: &Path, watch: &mut Watch) -> Result<Option<Vec<String>>> {
     let Some(text) = files::read_optional(&path)? else { return Ok(None) };
     let invalid = |why: String| Error::new(Code::Folder, why).within(path.display());
     let registry: Registry =
-        serde_json::from_str(&text).map_err(|cause| invalid(cause.to_string()))?;
+        json::parse_strict(&text).map_err(|cause| invalid(cause.to_string()))?;
     let inside = |RegistryEntry { file }| {
         let stays_inside = Path::new(&file)
             .components()

@@ -42,7 +42,8 @@ pub async fn add(
     };
     match problem {
         Some(error) if !matches!(error.code, Code::MissingKey | Code::LoginNeeded) => {
-            let advice = is_new.then_some("Nothing was added; --no-check adds it regardless.");
+            let advice = (is_new && error.code != Code::File)
+                .then_some("Nothing was added; --no-check adds it regardless.");
             let fix: Vec<_> = error.fix.as_deref().into_iter().chain(advice).collect();
             Err(Error { fix: Some(fix.join(" ")).filter(|fix| !fix.is_empty()), ..error })
         }

@@ -100,9 +100,8 @@ impl<'a> Draft<'a> {
     }
 
     fn globals(&self, folder: &Path) -> Arguments {
-        let mut text = self.read(&folder.join("globals.json")).ok().flatten().unwrap_or_default();
-        json_strip_comments::strip(&mut text).ok();
-        serde_json::from_str(&text).unwrap_or_default()
+        let text = self.read(&folder.join("globals.json")).ok().flatten().unwrap_or_default();
+        flowmcp_tool::json::parse(&text).unwrap_or_default()
     }
 }
 

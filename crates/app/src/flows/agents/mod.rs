@@ -55,10 +55,8 @@ pub async fn ask(
 
 fn globals(folder: &Path) -> Result<Arguments> {
     let file = folder.join("globals.json");
-    let Some(mut text) = files::read_optional(&file)? else { return Ok(Arguments::new()) };
-    // What cannot be stripped is not JSON either.
-    json_strip_comments::strip(&mut text).ok();
-    serde_json::from_str(&text)
+    let Some(text) = files::read_optional(&file)? else { return Ok(Arguments::new()) };
+    flowmcp_tool::json::parse(&text)
         .map_err(|cause| Error::new(Code::FlowInvalid, cause.to_string()).within(file.display()))
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use flowmcp_tool::json::{self, Mistake};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -9,7 +10,10 @@ use serde_json::value::RawValue;
 use crate::graph::rules::{self, Findings, Spot};
 
 /// The text with spaces in place of its comments, so that positions stay the same.
-pub struct Stripped(String);
+pub struct Stripped<'w> {
+    plain: String,
+    written: &'w str,
+}
 
 #[derive(Clone, Copy)]
 pub struct Part<'t> {
@@ -19,37 +23,19 @@ pub struct Part<'t> {
 
 pub type Members<'t> = IndexMap<String, Part<'t>>;
 
-impl Stripped {
-    pub fn new(text: &str) -> Self {
-        let mut text = text.replace('\r', "\n");
-        if text.starts_with('\u{feff}') {
-            text.replace_range(..3, "   ");
-        }
-        // It stops at a slash that starts no comment, and blanks it. Put back, it is a syntax error.
-        let original = text.clone();
-        if json_strip_comments::strip(&mut text).is_err() {
-            let differs = |at: &usize| text.as_bytes()[*at] != original.as_bytes()[*at];
-            let slash = (0..text.len()).rfind(differs).unwrap_or(0);
-            text.truncate(text.floor_char_boundary(slash));
-            text.push('/');
-        }
-        Self(text)
+impl<'w> Stripped<'w> {
+    pub fn new(written: &'w str) -> Self {
+        Self { plain: json::plain(written), written }
     }
 
     pub fn root(&self, findings: &mut Findings) -> Option<Part<'_>> {
-        let whole = self.0.as_str();
-        let cause = match serde_json::from_str::<&RawValue>(whole) {
-            Ok(raw) => return Some(Part { whole, raw: raw.get() }),
-            Err(cause) => cause,
+        let Mistake { why, at, .. } = match json::read::<&RawValue>(&self.plain, self.written) {
+            Ok(raw) => return Some(Part { whole: &self.plain, raw: raw.get() }),
+            Err(mistake) => mistake,
         };
-        let lines = whole.split_inclusive('\n').take(cause.line().saturating_sub(1));
-        let at = lines.map(str::len).sum::<usize>() + cause.column().saturating_sub(1);
-        let at = whole.floor_char_boundary(at);
-        let message = cause.to_string();
-        let reason = message.split(" at line ").next().unwrap_or_default();
         let fix = "Look for a missing comma, quote or bracket here or just before.";
         let spot = Spot { span: at..at, node: None };
-        findings.add(rules::SYNTAX, spot, format!("the file is not JSON: {reason}"), fix);
+        findings.add(rules::SYNTAX, spot, format!("the file is not JSON: {why}"), fix);
         None
     }
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use flowmcp_tool::{Code, Error, Result, files};
+use flowmcp_tool::{Code, Error, Result, files, json};
 use serde_json::Value;
 
 use crate::Home;
@@ -63,7 +63,7 @@ impl Place {
     }
 
     /// The error quotes no line, since that may hold a key.
-    fn parse(&self, mut text: String) -> Result<Value, String> {
+    fn parse(&self, text: String) -> Result<Value, String> {
         if files::has_extension(&self.path, &["toml"]) {
             return toml::from_str(&text).map_err(|cause: toml::de::Error| {
                 let before = text.bytes().take(cause.span().unwrap_or_default().start);
@@ -72,8 +72,7 @@ impl Place {
             });
         }
         // Editors allow comments and trailing commas.
-        json_strip_comments::strip(&mut text).map_err(|_| "a comment is malformed")?;
-        let text = if text.trim().is_empty() { "{}" } else { &text };
-        serde_json::from_str(text).map_err(|cause| cause.to_string())
+        let text = if json::plain(&text).trim().is_empty() { "{}" } else { &text };
+        json::parse(text).map_err(|cause| cause.to_string())
     }
 }
