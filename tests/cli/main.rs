@@ -9,6 +9,9 @@ mod check_companions;
 mod check_rules;
 mod command_line;
 mod config;
+mod crowds;
+#[cfg(target_os = "linux")]
+mod disk;
 mod doctor;
 mod env;
 mod flow_check;
@@ -40,10 +43,13 @@ mod responses;
 #[cfg(unix)]
 mod runs;
 mod sandbox;
+mod saved_forms;
 mod schema_check;
 mod schema_new;
 mod schemas;
 mod search;
+#[cfg(unix)]
+mod security;
 mod selections;
 #[cfg(unix)]
 mod serve;

@@ -177,3 +177,34 @@ fn a_terminal_shows_each_step_and_what_to_do_next() {
     );
     mentions(user.on_terminal(&["runs", "show", &id], &[]), &["waiting", "before (write_demo)"]);
 }
+
+#[test]
+fn damage_to_the_journal_is_reported_and_never_gives_another_result() {
+    let user = User::new();
+    user.save_flow("f.rocketflow", &doubling());
+    let ran = user.ok(&["flow", "run", "f.rocketflow", "n=21"]);
+    let file = user.path(".flowmcp/runs/journal.db");
+    let sound = std::fs::read(&file).unwrap();
+    let changed = |at: usize, change: fn(&mut [u8])| {
+        let mut bytes = sound.clone();
+        change(&mut bytes[at..]);
+        bytes
+    };
+    let blanked = (0..sound.len()).step_by(4096).map(|at| changed(at, |page| page[..4096].fill(0)));
+    let events = (0..sound.len()).filter(|at| sound[*at..].starts_with(b"\"seq\""));
+    let flipped = events.flat_map(|at| {
+        [changed(at + 20, |rest| rest[0] ^= 1), changed(at + 20, |rest| rest[0] ^= 0x80)]
+    });
+    let mut codes = std::collections::BTreeSet::new();
+    for damaged in blanked.chain(flipped).chain([sound[..sound.len() / 2].to_vec()]) {
+        std::fs::write(&file, damaged).unwrap();
+        let verified = user.run(&["runs", "verify", id_of(&ran)]).json();
+        match verified["code"].as_str() {
+            None => assert_eq!(verified["head"], ran["head"]),
+            Some("RUN-007") => mentions(&verified["fix"], &["damaged", "backup"]),
+            Some(code) => assert_eq!(code, "RUN-008"),
+        }
+        codes.insert(verified["code"].to_string());
+    }
+    assert_eq!(codes.len(), 3, "{codes:?}");
+}

@@ -144,3 +144,17 @@ fn a_server_resumes_interrupted_runs_but_no_write_in_doubt() {
         assert_eq!(api.count(), requests);
     }
 }
+
+#[test]
+fn no_route_decides_an_approval() {
+    let api = Mock::ok();
+    let user = user_of(&api);
+    user.shelve("ask", &at(asking(), "POST", "/ask"));
+    let web = Web::start(&user, &["--no-auth"]);
+    let id = id_of(&ask(&web, "POST /ask", "").1).to_owned();
+    for route in [format!("/runs/{id}"), format!("/runs/{id}/approve")] {
+        let status = web.send(&format!("POST {route}"), &[], r#"{"approved": true}"#).status;
+        assert!([404, 405].contains(&status), "{route}: {status}");
+    }
+    assert_eq!(user.ok(&["runs", "show", &id])["state"], "waiting");
+}

@@ -1,6 +1,8 @@
 //! What the tests share: an isolated user, a mock API, and schemas to call it with.
 
 mod demo;
+#[cfg(target_os = "linux")]
+mod disk;
 mod fixture;
 mod graph;
 mod inspect;
