@@ -3,7 +3,7 @@
 use flowmcp_tool::{Code, Error};
 use serde::{Deserialize, Serialize};
 
-use crate::ir::{Function, Origin};
+use crate::ir::{Function, Origin, Program};
 
 /// Its JSON form is what a `Catch` binds, and what a `Throw` accepts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,6 +44,12 @@ impl Fault {
             line: at.line,
             node: at.node.clone(),
         }
+    }
+
+    /// One that belongs to no node.
+    pub fn of_run(error: Error, program: &Program) -> Self {
+        let entry = program.entry();
+        Self::new(error, entry, &Origin { node: entry.name.clone(), line: 1 })
     }
 
     /// `None` for a limit that was passed, which ends the run whatever would catch it.

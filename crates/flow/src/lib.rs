@@ -16,7 +16,7 @@ mod value;
 pub use compile::{Compiled, Diagnostic, ScriptBody, Severity, Surroundings, Target};
 pub use cron::cron;
 pub use fault::{Fault, FaultKind};
-pub use machine::{Effect, Machine};
+pub use machine::{Effect, Machine, Saved};
 pub use operators::Op;
 pub use types::Type;
 pub use value::Value;

@@ -1,5 +1,7 @@
 //! What a flow may consume. `docs/runs.md` states each figure.
 
+use std::time::Duration;
+
 use flowmcp_tool::{Code, Error};
 
 pub const FILE_BYTES: usize = 32 << 20;
@@ -15,6 +17,9 @@ pub const WHILE_TURNS: usize = 1_000_000;
 /// How many statements may run in a row without an effect.
 pub const QUIET_STATEMENTS: usize = 20_000_000;
 pub const EFFECTS: usize = 1_000_000;
+pub const EFFECTS_AT_ONCE: usize = 256;
+/// How long a run that stops early waits for its writes, which are otherwise left in doubt.
+pub const GRACE: Duration = Duration::from_secs(2);
 pub const BRANCHES: usize = 100_000;
 pub const OBJECTS: usize = 1_000_000;
 pub const VALUE_BYTES: usize = 128 << 20;

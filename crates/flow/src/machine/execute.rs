@@ -3,8 +3,9 @@
 use flowmcp_tool::{Code, Error};
 
 use super::thread::{Frame, Jump, Scope};
+use super::unwind::handlers;
 use super::{Effect, Machine, Step};
-use crate::ir::{Expr, Kind, Origin, Statement, Var};
+use crate::ir::{Expr, Kind, Origin, Statement};
 use crate::limits::{self, CALL_DEPTH, EFFECTS, OBJECTS, WHILE_TURNS};
 use crate::{Fault, Type, Value};
 
@@ -39,8 +40,8 @@ impl<'p> Machine<'p> {
                 self.threads[id].enter(body);
             }
             Kind::Exit { label } => self.unwind(id, Jump::Exit(*label)),
-            Kind::Try { body, catches, finally } => {
-                self.threads[id].scopes.push(Scope::Try { catches, finally });
+            Kind::Try { body, .. } => {
+                self.threads[id].scopes.push(Scope::Try { statement, may_catch: true });
                 self.threads[id].enter(body);
             }
             Kind::Throw { error } => return Err(self.thrown(id, error, at)?),
@@ -50,8 +51,8 @@ impl<'p> Machine<'p> {
                 let count = list.items().map_or(0, <[_]>::len);
                 self.fork(id, statement, list, count)?;
             }
-            Kind::Call { function, arguments, into } => {
-                self.call(id, *function, arguments, into, at)?;
+            Kind::Call { function, arguments, .. } => {
+                self.call(id, statement, *function, arguments)?
             }
             Kind::Perform { action, input, .. } => {
                 self.effect_count += 1;
@@ -80,7 +81,7 @@ impl<'p> Machine<'p> {
                 self.threads[id].path.truncate(path_length);
                 self.turn(id, statement, list, turn + 1)?;
             }
-            Scope::Try { finally, .. } => self.threads[id].enter(finally),
+            Scope::Try { statement, .. } => self.threads[id].enter(handlers(statement).1),
             Scope::Paused(jump) => self.unwind(id, jump),
             Scope::Call { caller, path_length, .. } => self.end_call(id, caller, path_length),
             Scope::Awaiting(_) | Scope::Joining(_) => unreachable!("a blocked thread does not run"),
@@ -125,12 +126,11 @@ impl<'p> Machine<'p> {
     fn call(
         &mut self,
         id: usize,
+        statement: &'p Statement,
         function: usize,
         arguments: &[Expr],
-        into: &'p [Var],
-        at: &Origin,
     ) -> Step {
-        let function = &self.program.functions[function];
+        let (function, at) = (&self.program.functions[function], &statement.at);
         self.limit(id, at, self.threads[id].call_depth == CALL_DEPTH, || {
             let message = format!("calls are nested more than {CALL_DEPTH} deep");
             limits::passed(message, &format!("Give the recursion of {} an end.", function.name))
@@ -138,7 +138,7 @@ impl<'p> Machine<'p> {
         let frame = Frame::new(function, self.evaluate_all(id, arguments, at)?);
         let thread = &mut self.threads[id];
         let caller = std::mem::replace(&mut thread.frame, self.frames.insert(frame));
-        thread.scopes.push(Scope::Call { into, caller, path_length: thread.path.len() });
+        thread.scopes.push(Scope::Call { statement, caller, path_length: thread.path.len() });
         thread.call_depth += 1;
         thread.descend(at, None);
         thread.enter(&function.body);

@@ -5,6 +5,7 @@ mod evaluate;
 mod execute;
 mod input;
 mod parallel;
+mod saved;
 mod thread;
 mod unwind;
 
@@ -14,6 +15,7 @@ use flowmcp_tool::{Arguments, Error, Result};
 use serde_json::Value as Json;
 use slab::Slab;
 
+pub use self::saved::Saved;
 use self::thread::{Frame, Jump, Scope, Thread};
 use crate::ir::{Action, Kind, Origin, Program, Role};
 use crate::limits::{self, QUIET_STATEMENTS};
@@ -35,7 +37,7 @@ pub struct Effect<'p> {
 
 pub struct Machine<'p> {
     program: &'p Program,
-    threads: Slab<Thread<'p>>,
+    threads: Slab<Thread<Scope<'p>>>,
     frames: Slab<Frame<'p>>,
     objects: Vec<Value>,
     ready: VecDeque<usize>,
@@ -141,9 +143,9 @@ impl<'p> Machine<'p> {
                 Role::Sub => Value::object(names.zip(values).collect()),
                 Role::Main | Role::Agent(_) => Ok(values.into_iter().next().unwrap_or_default()),
             };
-            content.and_then(|content| content.resolved(&self.objects)).map_err(|error| {
-                Fault::new(error, entry, &Origin { node: entry.name.clone(), line: 1 })
-            })
+            content
+                .and_then(|content| content.resolved(&self.objects))
+                .map_err(|error| Fault::of_run(error, self.program))
         });
         self.outcome = Some(content.map(|content| content.to_json()));
     }

@@ -1,21 +1,41 @@
 //! Branches that run side by side, and their meeting.
 
+use serde::{Deserialize, Serialize};
+
 use super::thread::{Jump, Scope, Thread};
 use super::{Machine, Step};
 use crate::ir::{Kind, Statement};
 use crate::limits::{self, BRANCHES};
 use crate::{Fault, Value};
 
-/// A thread's wait for its branches or items.
-pub struct Join<'p> {
-    statement: &'p Statement,
+/// A thread's wait for its branches or items. A saved one has positions for its statement and values.
+#[derive(Serialize, Deserialize)]
+pub struct Join<S, V> {
+    statement: S,
     /// Null in a `Parallel`.
-    list: Value,
-    results: Vec<Value>,
+    list: V,
+    results: Vec<V>,
     started: usize,
     running: usize,
     /// The lowest position that failed, so that timing does not decide the fault.
     failure: Option<(usize, Box<Fault>)>,
+}
+
+impl<S: Copy, V> Join<S, V> {
+    pub fn map<T, W>(
+        &self,
+        statement: impl Fn(S) -> T,
+        mut value: impl FnMut(&V) -> W,
+    ) -> Join<T, W> {
+        Join {
+            statement: statement(self.statement),
+            list: value(&self.list),
+            results: self.results.iter().map(value).collect(),
+            started: self.started,
+            running: self.running,
+            failure: self.failure.clone(),
+        }
+    }
 }
 
 impl<'p> Machine<'p> {
@@ -43,7 +63,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Starts what may start, then waits again or ends the statement.
-    fn carry_on(&mut self, id: usize, mut join: Join<'p>) -> Step {
+    fn carry_on(&mut self, id: usize, mut join: Join<&'p Statement, Value>) -> Step {
         let Statement { kind, at } = join.statement;
         let at_once = match kind {
             Kind::ParallelEach { concurrency, .. } => (*concurrency).max(1),
@@ -70,7 +90,7 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    fn spawn(&mut self, parent: usize, join: &Join<'p>) {
+    fn spawn(&mut self, parent: usize, join: &Join<&'p Statement, Value>) {
         let position = join.started;
         let Thread { frame, path, call_depth, .. } = &self.threads[parent];
         let branch = |frame, body| Thread {

@@ -3,12 +3,16 @@
 use std::fmt::Write;
 use std::slice;
 
+use serde::{Deserialize, Serialize};
+
 use super::parallel::Join;
-use crate::ir::{Block, Catch, Function, Origin, Statement, Var};
+use crate::ir::{Block, Function, Origin, Statement};
 use crate::{Fault, Value};
 
-pub struct Thread<'p> {
-    pub scopes: Vec<Scope<'p>>,
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Thread<S> {
+    pub scopes: Vec<S>,
     pub frame: usize,
     /// The start of the ids of its effects.
     pub path: String,
@@ -34,20 +38,20 @@ pub enum Scope<'p> {
         path_length: usize,
     },
     Label(u32),
-    /// `catches` is empty while one of them runs.
+    /// It may not catch while one of its catches runs.
     Try {
-        catches: &'p [Catch],
-        finally: &'p Block,
+        statement: &'p Statement,
+        may_catch: bool,
     },
     /// A `finally` block runs, after which this jump goes on.
     Paused(Jump),
     Call {
-        into: &'p [Var],
+        statement: &'p Statement,
         caller: usize,
         path_length: usize,
     },
     Awaiting(&'p Statement),
-    Joining(Join<'p>),
+    Joining(Join<&'p Statement, Value>),
 }
 
 /// A way to leave scopes early.
@@ -57,7 +61,15 @@ pub enum Jump {
     Raise(Box<Fault>),
 }
 
-impl<'p> Thread<'p> {
+impl<S> Thread<S> {
+    pub fn map<T>(&self, scope: impl FnMut(&S) -> T) -> Thread<T> {
+        let Self { frame, call_depth, parent, .. } = *self;
+        let scopes = self.scopes.iter().map(scope).collect();
+        Thread { scopes, frame, path: self.path.clone(), call_depth, parent }
+    }
+}
+
+impl<'p> Thread<Scope<'p>> {
     pub fn new(frame: usize, body: &'p Block) -> Self {
         let scopes = vec![Scope::Block(body.iter())];
         Self { scopes, frame, path: String::new(), call_depth: 0, parent: None }

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use super::thread::{Jump, Scope};
-use crate::ir::Catch;
+use crate::ir::{Block, Catch, Kind, Statement};
 use crate::{Fault, Type, Value};
 
 impl<'p> Machine<'p> {
@@ -14,18 +14,22 @@ impl<'p> Machine<'p> {
             match scope {
                 Scope::Label(label) if matches!(jump, Jump::Exit(to) if to == label) => return,
                 Scope::Loop { path_length, .. } => self.threads[id].path.truncate(path_length),
-                Scope::Call { into, caller, path_length } => {
+                Scope::Call { statement, caller, path_length } => {
                     self.end_call(id, caller, path_length);
-                    if let Jump::Return(values) = &mut jump {
+                    if let (Jump::Return(values), Kind::Call { into, .. }) =
+                        (&mut jump, &statement.kind)
+                    {
                         let results = into.iter().zip(values.drain(..));
                         return results.for_each(|(var, value)| self.store(id, *var, value));
                     }
                 }
-                Scope::Try { catches, finally } => {
-                    if let Jump::Raise(fault) = &jump
+                Scope::Try { statement, may_catch } => {
+                    let (catches, finally) = handlers(statement);
+                    if may_catch
+                        && let Jump::Raise(fault) = &jump
                         && let Some(catch) = catches.iter().find(|catch| catches_it(catch, fault))
                     {
-                        self.threads[id].scopes.push(Scope::Try { catches: &[], finally });
+                        self.threads[id].scopes.push(Scope::Try { statement, may_catch: false });
                         return self.enter_catch(id, catch, fault);
                     }
                     self.threads[id].scopes.push(Scope::Paused(jump));
@@ -45,6 +49,14 @@ impl<'p> Machine<'p> {
         };
         self.store(id, catch.into, bound);
         self.threads[id].enter(&catch.body);
+    }
+}
+
+/// The catches and the `finally` block of a `Try`.
+pub(super) fn handlers(statement: &Statement) -> (&[Catch], &Block) {
+    match &statement.kind {
+        Kind::Try { catches, finally, .. } => (catches, finally),
+        _ => unreachable!("only a try has handlers"),
     }
 }
 

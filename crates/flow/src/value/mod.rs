@@ -3,6 +3,7 @@
 mod compare;
 mod json;
 mod measured;
+pub(crate) mod pool;
 mod text;
 
 use std::borrow::Cow;

@@ -3,18 +3,20 @@
 use std::ops::{Deref, Range};
 
 use flowmcp_tool::Result;
+use serde::{Deserialize, Serialize};
 
 use super::check_size;
 
 /// It reads as a plain string. Only `Op::Splice` gives it parts.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Text {
     whole: String,
     /// In order, each `Joined` before the parts inside it. None is empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     parts: Vec<Part>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Part {
     /// `VALUE_BYTES` fits 32 bits.
     start: u32,
@@ -22,7 +24,8 @@ struct Part {
     source: Source,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) enum Source {
     /// A literal of the script.
     Written,

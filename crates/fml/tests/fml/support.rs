@@ -49,11 +49,15 @@ pub struct Ran {
     pub effects: Vec<(String, Value)>,
 }
 
-/// Every effect gives `answer`.
+/// Every effect gives `answer`. The machine is saved and restored at the first ones, which must change nothing.
 pub fn drive(program: &Program, input: Value, answer: &Value) -> Ran {
     let mut machine = Machine::start(program, input.as_object().unwrap()).unwrap();
     let (mut logs, mut effects) = (Vec::new(), Vec::new());
     while let Some(effect) = machine.advance().pop() {
+        if logs.len() + effects.len() < 20 {
+            let saved = serde_json::to_string(&machine.save([&effect].into_iter())).unwrap();
+            machine = Machine::restore(program, serde_json::from_str(&saved).unwrap()).unwrap().0;
+        }
         let input = effect.input.to_json();
         match effect.action {
             Action::Log => logs.push(input["message"].as_str().unwrap().to_owned()),

@@ -2,4 +2,5 @@
 
 mod journal;
 mod resuming;
+mod saving;
 mod support;
