@@ -41,12 +41,14 @@ pub struct Cli {
 pub fn run(words: Vec<OsString>) -> ExitCode {
     let wants_json = words.iter().any(|word| word == "--json");
     let (parsed, ignored) = words::read(words);
-    let _log = if let Ok(Cli { json, command: Some(Command::Serve(_)), .. }) = parsed {
-        Some(log::for_server(json))
-    } else {
-        log::for_command();
-        None
-    };
+    let _log =
+        if let Ok(Cli { json, command: Some(Command::Serve(_) | Command::Worker(_)), .. }) = parsed
+        {
+            Some(log::for_server(json))
+        } else {
+            log::for_command();
+            None
+        };
     ignored.iter().for_each(|flag| tracing::warn!("{flag} has no effect on this command"));
     match parsed {
         Ok(Cli { json, version: true, .. }) => version::run(Output::new(json)),

@@ -11,6 +11,7 @@ use flowmcp_tool::{
 };
 use serde_json::Value;
 
+use super::engine::EngineFlags;
 use crate::report::{Output, Report};
 use crate::style::{caution, dim, plain, strong};
 
@@ -44,11 +45,14 @@ pub struct Args {
     /// Skip the cached result, and cache the new one
     #[arg(long)]
     refresh: bool,
+
+    #[command(flatten)]
+    engine: EngineFlags,
 }
 
 impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
-        let app = super::app()?;
+        let app = self.engine.app()?;
         if self.tool == "list-tools" {
             return Ok(output.show(list_tools(&app)?));
         }

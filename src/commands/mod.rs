@@ -7,6 +7,7 @@ mod catalog;
 mod completions;
 mod describe;
 mod doctor;
+mod engine;
 mod env;
 mod flow;
 mod folder;
@@ -37,6 +38,7 @@ mod status;
 mod ui;
 mod validate_catalog;
 pub mod version;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -62,8 +64,10 @@ pub enum Command {
     Serve(serve::Args),
     #[command(subcommand)]
     Flow(flow::Command),
-    #[command(subcommand)]
-    Runs(runs::Command),
+    /// Show, verify, resume, approve and cancel the runs of flows
+    Runs(runs::Args),
+    /// Run flows for Temporal, with this machine's tools and keys
+    Worker(worker::Args),
     /// Draw flows, run them and watch them in a browser
     Ui(ui::Args),
     #[command(subcommand)]
@@ -136,7 +140,8 @@ impl Command {
             Self::Call(args) => args.run(output),
             Self::Serve(args) => args.run(output),
             Self::Flow(command) => command.run(output),
-            Self::Runs(command) => command.run(output),
+            Self::Runs(args) => args.run(output),
+            Self::Worker(args) => args.run(),
             Self::Ui(args) => args.run(output),
             Self::Project(command) => command.run(output),
             Self::Schemas => schemas::run(output),

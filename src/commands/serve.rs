@@ -3,7 +3,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use flowmcp_app::Home;
 use flowmcp_app::commands::serve::{
     Address, HttpOptions, Listener, Listening, Mode, Options, Server, service,
 };
@@ -11,6 +10,7 @@ use flowmcp_tool::{Code, Error, Result};
 use tokio::runtime::Builder;
 
 use super::call::seconds;
+use super::engine::EngineFlags;
 use crate::report::{Output, Report};
 use crate::signals::Signals;
 use crate::style::{dim, strong};
@@ -60,6 +60,9 @@ pub struct Args {
     /// Also accept this host name in Host and Origin, as behind a proxy (repeatable)
     #[arg(long, value_name = "NAME", requires = "http", value_parser = host_name)]
     allow_host: Vec<String>,
+
+    #[command(flatten)]
+    engine: EngineFlags,
 }
 
 impl Args {
@@ -101,7 +104,7 @@ impl Args {
         };
         let runtime = runtime.enable_all().build().map_err(cannot_start)?;
         let served = runtime.block_on(async {
-            let home = Home::discover()?;
+            let home = self.engine.home()?;
             let service = service(&home, &options)?;
             let server = &service.server;
             let mut signals = Signals::new()?;

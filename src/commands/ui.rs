@@ -2,12 +2,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use flowmcp_app::Home;
 use flowmcp_app::commands::serve::Address;
 use flowmcp_app::commands::ui::{Editor, Opened, Pages};
 use flowmcp_tool::{Code, Error, Result};
 use tokio::runtime::Builder;
 
+use super::engine::EngineFlags;
 use super::serve::cannot_start;
 use crate::report::{Output, Report};
 use crate::signals::Signals;
@@ -37,6 +37,9 @@ pub struct Args {
     /// Serve the web app from this folder instead of the one that is built in
     #[arg(long, value_name = "DIR")]
     assets: Option<PathBuf>,
+
+    #[command(flatten)]
+    engine: EngineFlags,
 }
 
 impl Args {
@@ -44,7 +47,7 @@ impl Args {
         let pages = pages(self.assets)?;
         let runtime = Builder::new_multi_thread().enable_all().build().map_err(cannot_start)?;
         let served = runtime.block_on(async {
-            let (home, mut signals) = (Home::discover()?, Signals::new()?);
+            let (home, mut signals) = (self.engine.home()?, Signals::new()?);
             let (mut editor, opened) = Editor::open(&home, &self.place, self.http, pages).await?;
             if matches!(output, Output::Person) && !self.no_open {
                 crate::browser::open(&opened.url);

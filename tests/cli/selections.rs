@@ -20,7 +20,7 @@ fn user_with(changes: Value) -> User {
 }
 
 fn tools(user: &User, name: &str) -> Result<Vec<String>, String> {
-    let app = App::load(&Home { user: user.path(""), cwd: user.path("project") }).unwrap();
+    let app = App::load(&Home::new(user.path(""), user.path("project"))).unwrap();
     tool_names(&app, name).map_err(|error| error.message)
 }
 

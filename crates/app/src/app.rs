@@ -12,7 +12,7 @@ use flowmcp_tool::{Code, Error, Result, Source, Stamp, ToolSpec};
 use crate::commands::openapi::apis;
 use crate::commands::server::servers;
 use crate::config::{Config, Folder};
-use crate::flows::{Engine, Flows, Shelf};
+use crate::flows::{Engine, Flows, Shelf, temporal};
 use crate::keys::Keys;
 use crate::{Home, starter};
 
@@ -21,6 +21,8 @@ pub struct App {
     pub(crate) keys: Keys,
     pub(crate) servers: Servers,
     pub(crate) engine: Arc<Engine>,
+    /// `None` if flows run on the local engine.
+    pub(crate) temporal: Option<temporal::Settings>,
     pub(crate) shelf: Arc<Shelf>,
     pub(crate) folders: Vec<Folder>,
     pub(crate) home: Home,
@@ -84,6 +86,7 @@ impl App {
             keys: Keys::new(home, config.env_file(home)),
             servers,
             engine,
+            temporal: config.temporal(home),
             shelf,
             folders,
             home: home.clone(),

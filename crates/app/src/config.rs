@@ -11,11 +11,13 @@ use serde_json::ser::PrettyFormatter;
 use serde_json::{Map, Value};
 
 use crate::Home;
+use crate::flows::{EngineName, temporal};
 
 /// A file without a `configVersion` is of this version.
 pub const FORMAT_VERSION: u32 = 1;
 /// Other settings are kept and ignored, but one of these in another spelling is a slip.
-const SETTINGS: [&str; 3] = ["envPath", "allowedLibrariesPath", "schemaFolders"];
+const SETTINGS: [&str; 5] =
+    ["envPath", "allowedLibrariesPath", "schemaFolders", "engine", "temporal"];
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object of settings")]
@@ -24,6 +26,8 @@ pub struct Config {
     env_path: Option<String>,
     allowed_libraries_path: Option<String>,
     schema_folders: Option<Vec<FolderEntry>>,
+    engine: Option<EngineName>,
+    temporal: Option<temporal::Settings>,
     #[serde(flatten)]
     others: BTreeMap<String, IgnoredAny>,
 }
@@ -74,6 +78,11 @@ impl Config {
 
     pub fn library_dir(&self, home: &Home) -> PathBuf {
         setting_or(&self.allowed_libraries_path, home, "allowed-libraries")
+    }
+
+    /// `None` if flows run on the local engine.
+    pub fn temporal(&self, home: &Home) -> Option<temporal::Settings> {
+        home.engine.over(self.engine, self.temporal.clone())
     }
 
     pub fn folders(&self, home: &Home) -> Vec<Folder> {

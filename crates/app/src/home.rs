@@ -6,19 +6,27 @@ use std::path::{Path, PathBuf};
 use flowmcp_schema::resource::Places;
 use flowmcp_tool::{Code, Error, Result, files};
 
+use crate::flows::EngineChoice;
+
 #[derive(Debug, Clone)]
 pub struct Home {
     pub user: PathBuf,
     pub cwd: PathBuf,
+    /// Where the runs are, as far as the command line says.
+    pub engine: EngineChoice,
 }
 
 impl Home {
+    pub fn new(user: PathBuf, cwd: PathBuf) -> Self {
+        Self { user, cwd, engine: EngineChoice::default() }
+    }
+
     pub fn discover() -> Result<Self> {
         let cwd = env::current_dir()
             .map_err(|cause| files::error("read", Path::new("the current folder"), &cause))?;
         let user = env::home_dir()
             .ok_or_else(|| Error::new(Code::Config, "There is no home folder").fix("Set HOME."))?;
-        Ok(Self { user: cwd.join(user), cwd })
+        Ok(Self::new(cwd.join(user), cwd))
     }
 
     /// `~/.flowmcp`.

@@ -12,8 +12,8 @@ use crate::{Event, Journal, State};
 const EXPORT_VERSION: u32 = 1;
 
 /// The end of a chain.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Head {
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Head {
     pub seq: u64,
     pub hash: String,
 }
@@ -22,14 +22,14 @@ impl Head {
     /// Makes the event the chain's next, and gives the text to store.
     pub fn link(&mut self, event: &mut Event) -> String {
         (event.seq, event.hash) = (self.seq + 1, String::new());
-        let body = serde_json::to_string(event).expect("an event is JSON");
+        let body = event.body();
         self.extend(&body);
         event.hash.clone_from(&self.hash);
         body
     }
 
     /// Moves past a stored event, unless it is not the one that was written here.
-    pub fn follow(&mut self, seq: u64, body: &str, hash: &str) -> Result<()> {
+    pub(crate) fn follow(&mut self, seq: u64, body: &str, hash: &str) -> Result<()> {
         self.extend(body);
         if seq != self.seq {
             return Err(altered(format!("event {seq} stands where event {} should", self.seq)));
@@ -98,7 +98,7 @@ impl Export {
         for mut event in self.events {
             let hash = std::mem::take(&mut event.hash);
             event.data = to_raw_value(&event.read::<Json>()?).expect("it was JSON before");
-            head.follow(event.seq, &serde_json::to_string(&event).expect("likewise"), &hash)?;
+            head.follow(event.seq, &event.body(), &hash)?;
         }
         head.must_be(&self.head, "the export's head")?;
         verified(self.run_id, head, expected_head)
@@ -131,11 +131,15 @@ impl Journal {
     ) -> Result<Head> {
         let (mut head, mut has_recorded_head) = (Head::default(), false);
         self.rows(run, 0, |seq, body, hash| {
+            if self.is_copy() && seq > head.seq + 1 {
+                let message = "The start of this run's record is older than Temporal's retention";
+                return Err(Error::new(Code::Temporal, message).fix("`runs events` has the rest."));
+            }
             head.follow(seq, body, hash)?;
             let event = Event::from_row(seq, body, hash)?;
             if hash == run.head {
                 has_recorded_head = true;
-                let told = State::ALL.into_iter().find(|state| state.event_kind() == event.kind);
+                let told = State::after(&event).filter(|state| *state != State::Running);
                 let is_running = matches!(run.state, State::Running | State::Interrupted);
                 if told.map_or(!is_running, |told| told != run.state) {
                     return Err(altered(format!("no event says that the run is {}", run.state)));

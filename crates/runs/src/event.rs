@@ -6,6 +6,9 @@ use flowmcp_tool::{Code, Error, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value as Json, json};
+
+use crate::steps::Finish;
 
 /// The types of event that the driver writes. A performer may add others as notes.
 pub mod kinds {
@@ -37,7 +40,7 @@ pub struct Event {
 
 impl Event {
     /// An event that has no place in a chain yet.
-    pub(crate) fn new(kind: &'static str, step: Option<&str>, data: &impl Serialize) -> Self {
+    pub fn new(kind: &'static str, step: Option<&str>, data: &impl Serialize) -> Self {
         Self {
             seq: 0,
             kind: kind.into(),
@@ -46,6 +49,28 @@ impl Event {
             data: to_raw_value(data).expect("an event's data is JSON"),
             hash: String::new(),
         }
+    }
+
+    pub fn resumed() -> Self {
+        Self::new(kinds::RUN_RESUMED, None, &json!({}))
+    }
+
+    pub fn cancel_requested(by: &str) -> Self {
+        Self::new("run.cancel-requested", None, &json!({ "by": by }))
+    }
+
+    /// The event with which a step ends. It gives the result back.
+    pub fn of_result(step: &str, result: Result<Json>, skipped: bool) -> (Self, Result<Json>) {
+        let result = result.map(|output| Finish { output, skipped });
+        let event = match &result {
+            Ok(finish) => Self::new(kinds::STEP_FINISHED, Some(step), finish),
+            Err(error) => Self::new(kinds::STEP_FAILED, Some(step), error),
+        };
+        (event, result.map(|finish| finish.output))
+    }
+
+    pub(crate) fn body(&self) -> String {
+        serde_json::to_string(self).expect("an event is JSON")
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
@@ -60,6 +85,6 @@ pub(crate) fn now() -> String {
 }
 
 /// Of a fixed width, so that times sort as text.
-pub(crate) fn timestamp(time: jiff::Timestamp) -> String {
+pub fn timestamp(time: jiff::Timestamp) -> String {
     format!("{time:.6}")
 }

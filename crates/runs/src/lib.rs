@@ -1,6 +1,7 @@
 //! The journal of runs, and the driver that performs their effects.
 
 mod chain;
+mod course;
 mod driver;
 pub mod effects;
 mod event;
@@ -8,17 +9,20 @@ mod journal;
 mod mask;
 mod performer;
 mod rehearsal;
+mod remote;
 mod run;
 mod standing;
 mod steps;
 
-pub use chain::{Export, Verified};
-pub use driver::{Doubt, Drive, Observer};
-pub use event::{Event, kinds};
+pub use chain::{Export, Head, Verified};
+pub use course::{Course, Doubt, Record};
+pub use driver::{Drive, Observer};
+pub use event::{Event, kinds, timestamp};
 pub use journal::{Filter, Journal, Request, Retention, Summary};
-pub use performer::{Performer, Performers, StepContext};
+pub use performer::{Performer, Performers, StepContext, recorded_input};
 pub use rehearsal::{Rehearsal, RehearsedStep, rehearse};
-pub use run::{NewRun, Run, Terms};
-pub use standing::{Standing, State};
+pub use remote::{Cluster, Equip, Order, Remote, Tls};
+pub use run::{NewRun, Run, Terms, random_id};
+pub use standing::{Ending, Standing, State};
 pub use steps::{Step, StepState};
 pub use tokio_util::sync::CancellationToken;

@@ -1,11 +1,11 @@
 //! The contract between the driver and whatever carries out effects.
 
 use async_trait::async_trait;
-use flowmcp_flow::Effect;
 use flowmcp_flow::ir::Action;
+use flowmcp_flow::{Effect, Value};
 use flowmcp_tool::{Code, Error, Result};
 use serde::Serialize;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::Event;
@@ -30,7 +30,7 @@ pub trait Performer: Send + Sync {
 
     /// The input as the journal shows it. A replay does not read it.
     fn recorded_input(&self, effect: &Effect<'_>) -> Json {
-        effect.input.to_json()
+        recorded_input(effect)
     }
 
     /// Values in the input that the run must from now on keep out of its record.
@@ -48,13 +48,29 @@ pub trait Performer: Send + Sync {
     async fn close(&self) {}
 }
 
+/// Of a conversation, only the first turn: all that a later one adds is in the steps before it.
+pub fn recorded_input(effect: &Effect<'_>) -> Json {
+    let (Action::Model { .. }, Value::Object(input)) = (effect.action, &effect.input) else {
+        return effect.input.to_json();
+    };
+    let field = |name: &str| input.get(name).cloned().unwrap_or_default();
+    match field("turns").items().map_or(0, <[_]>::len) {
+        0 => json!({ "instructions": field("instructions"), "message": field("message") }),
+        earlier => json!({ "earlierTurns": earlier }),
+    }
+}
+
 pub struct StepContext {
     pub run_id: String,
-    pub(crate) step: String,
-    pub(crate) notes: UnboundedSender<Event>,
+    step: String,
+    notes: UnboundedSender<Event>,
 }
 
 impl StepContext {
+    pub fn new(run_id: &str, step: &str, notes: UnboundedSender<Event>) -> Self {
+        Self { run_id: run_id.to_owned(), step: step.to_owned(), notes }
+    }
+
     /// Adds an event about this step to the record, ahead of its result. A replay passes over it.
     pub fn note(&self, kind: &'static str, data: &impl Serialize) {
         self.notes.send(Event::new(kind, Some(&self.step), data)).ok();
@@ -65,7 +81,7 @@ impl StepContext {
 pub struct Performers(pub Vec<Box<dyn Performer>>);
 
 impl Performers {
-    pub(crate) fn of(&self, action: &Action) -> &dyn Performer {
+    pub fn of(&self, action: &Action) -> &dyn Performer {
         self.0.iter().find(|performer| performer.handles(action)).map_or(&Nobody, Box::as_ref)
     }
 

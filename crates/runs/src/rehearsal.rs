@@ -47,7 +47,7 @@ pub async fn rehearse(
     let mut ahead = VecDeque::from(machine.advance());
     let (mut steps, mut is_exact) = (Vec::new(), true);
     let (notes, _) = tokio::sync::mpsc::unbounded_channel();
-    let context = StepContext { run_id: String::new(), step: String::new(), notes };
+    let context = StepContext::new("", "", notes);
     while steps.len() < MOST_STEPS
         && machine.outcome().is_none()
         && let Some(effect) = ahead.pop_front()

@@ -8,7 +8,7 @@ use flowmcp_flow::ir::Program;
 use flowmcp_tool::{Arguments, CallContext, Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::journal::Lease;
+use crate::journal::{Lease, Pinned};
 use crate::mask::Mask;
 use crate::{Event, Journal, Summary, kinds};
 
@@ -42,14 +42,16 @@ impl Terms {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct NewRun {
     pub program: Arc<Program>,
     pub input: Arguments,
     pub terms: Terms,
     /// A random one is made if this is `None`.
+    #[serde(skip)]
     pub id: Option<String>,
     /// Groups runs for `Filter::scope`.
+    #[serde(skip)]
     pub scope: String,
     /// Whatever a list of runs should show, such as the trigger.
     pub labels: Arguments,
@@ -68,6 +70,25 @@ pub(crate) struct Opening {
     pub labels: Arguments,
 }
 
+impl NewRun {
+    /// The `run.started` of a run that withholds nothing.
+    pub fn opening(&self, run_id: &str) -> Event {
+        let opening = self.describe(run_id, &Pinned::of(&self.program), self.input.clone());
+        Event::new(kinds::RUN_STARTED, None, &opening)
+    }
+
+    fn describe(&self, run_id: &str, pinned: &Pinned, input: Arguments) -> Opening {
+        Opening {
+            run_id: run_id.to_owned(),
+            flow: self.program.name.clone(),
+            program: pinned.digest.clone(),
+            input,
+            terms: self.terms.clone(),
+            labels: self.labels.clone(),
+        }
+    }
+}
+
 /// While this exists, no other can for the same run, in any process.
 pub struct Run {
     pub summary: Summary,
@@ -83,17 +104,15 @@ impl Journal {
     /// Nothing is written if the input does not fit the program. An id that is taken fails with
     /// `Code::RunState`.
     pub fn create(&self, new: NewRun) -> Result<Run> {
-        let NewRun { program, input, terms, id, scope, labels } = new;
-        Machine::start(&program, &input)?;
-        let run_id = id.unwrap_or_else(random_id);
+        Machine::start(&new.program, &new.input)?;
+        let run_id = new.id.clone().unwrap_or_else(random_id);
         let lease = self.lease_unused(&run_id)?;
-        let pinned = crate::journal::Pinned::of(&program);
-        let (flow, digest) = (program.name.clone(), pinned.digest.clone());
-        let recorded = Mask::new(&run_id, &program, &input).conceal_input(&program, &input);
-        let opening = Opening { run_id, flow, program: digest, input: recorded, terms, labels };
+        let (pinned, mask) =
+            (Pinned::of(&new.program), Mask::new(&run_id, &new.program, &new.input));
+        let opening = new.describe(&run_id, &pinned, mask.conceal_input(&new.program, &new.input));
         let event = Event::new(kinds::RUN_STARTED, None, &opening);
-        let summary = self.insert(&program, &pinned, &opening, scope, event)?;
-        let Opening { terms, .. } = opening;
+        let summary = self.insert(&new, &run_id, &pinned, event)?;
+        let NewRun { program, input, terms, .. } = new;
         Ok(Run { summary, program, input, terms, journal: self.clone(), is_new: true, lease })
     }
 
@@ -155,7 +174,7 @@ impl Summary {
     }
 }
 
-fn random_id() -> String {
+pub fn random_id() -> String {
     let mut bytes = [0; 8];
     getrandom::fill(&mut bytes).expect("the system has randomness");
     hex::encode(bytes)

@@ -8,7 +8,7 @@ use flowmcp_tool::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::{Journal, Step};
+use crate::{Event, Journal, Step, kinds};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -50,6 +50,12 @@ impl State {
             Self::Failed => "run.failed",
             Self::Cancelled => "run.cancelled",
         }
+    }
+
+    /// The state to which an event brings its run, if it changes it.
+    pub fn after(event: &Event) -> Option<Self> {
+        let told = Self::ALL.into_iter().find(|state| state.event_kind() == event.kind);
+        told.or((event.kind == kinds::RUN_RESUMED).then_some(Self::Running))
     }
 
     pub fn as_str(self) -> &'static str {

@@ -8,6 +8,7 @@ use flowmcp_tool::Result;
 
 use super::FlowFile;
 use crate::caret::Caret;
+use crate::commands::engine::EngineFlags;
 use crate::report::{Output, Report};
 use crate::style::{bad, count, dim, short_path, strong};
 
@@ -22,6 +23,9 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     flow: Targeted,
+
+    #[command(flatten)]
+    engine: EngineFlags,
 }
 
 #[derive(clap::Args)]
@@ -43,7 +47,7 @@ impl Targeted {
 
 impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
-        let app = crate::commands::app()?;
+        let app = self.engine.app()?;
         Ok(output.show(check(&app, &self.flow.flow.file, &self.flow.options())?))
     }
 }

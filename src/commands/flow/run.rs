@@ -8,6 +8,7 @@ use flowmcp_tool::{Result, as_text};
 
 use super::FlowFile;
 use crate::commands::call::{block_on, content, read_arguments, seconds};
+use crate::commands::engine::EngineFlags;
 use crate::commands::runs::live::drive;
 use crate::report::{Output, Report};
 use crate::style::{caution, dim, plain, strong, summary};
@@ -35,11 +36,14 @@ pub struct Args {
     /// Give up on a step after this long [default: 30, or 60 for an MCP action]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
+
+    #[command(flatten)]
+    engine: EngineFlags,
 }
 
 impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
-        let app = Arc::new(crate::commands::app()?);
+        let app = Arc::new(self.engine.app()?);
         let input = read_arguments(&self.input)?;
         let (file, action) = (&self.flow.file, self.action.as_deref());
         let prepared = prepare(&app, file, action, &self.flow.options(), input, self.timeout)?;

@@ -6,18 +6,18 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use flowmcp_app::Home;
+use flowmcp_app::App;
 use flowmcp_app::commands::runs::control::{Decision, cancel, decide, resume};
 use flowmcp_app::commands::runs::history::{events, export, list, prune, save, show, verify};
 use flowmcp_app::commands::runs::{Doubt, Drive, Filter, Retention, State};
 use flowmcp_tool::Result;
 
 use self::live::drive;
+use super::call::block_on;
+use super::engine::EngineFlags;
 use crate::report::Output;
 
-/// Show, verify, resume, approve and cancel the runs of flows
-#[derive(clap::Subcommand)]
-#[command(defer = true)]
+#[derive(clap::Args)]
 #[command(
     arg_required_else_help = false,
     after_help = "\
@@ -28,7 +28,17 @@ Examples:
 
 The first four or more characters of a run's id are enough."
 )]
-pub enum Command {
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+enum Command {
     /// List runs, newest first
     List {
         /// Only the runs of this flow
@@ -115,7 +125,7 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-pub struct Verdict {
+struct Verdict {
     /// The run's id
     id: String,
     /// Which approval, if the run waits for several
@@ -129,47 +139,47 @@ pub struct Verdict {
 const RUNS_ON_A_TERMINAL: usize = 50;
 const DAY: Duration = Duration::from_secs(86_400);
 
-impl Command {
+impl Args {
     pub fn run(self, output: Output) -> Result<ExitCode> {
-        let home = &Home::discover()?;
-        let app = || super::app().map(Arc::new);
-        Ok(match self {
-            Self::List { flow, state, limit } => {
+        let app = &Arc::new(self.engine.app()?);
+        Ok(match self.command {
+            Command::List { flow, state, limit } => {
                 let limit =
                     limit.or(matches!(output, Output::Person).then_some(RUNS_ON_A_TERMINAL));
-                output
-                    .show(list(home, &Filter { flow: flow.as_deref(), state, limit, scope: None })?)
+                let filter = Filter { flow: flow.as_deref(), state, limit, scope: None };
+                output.show(block_on(list(app, &filter))??)
             }
-            Self::Show { id, limit } => output.show(show(home, &id, limit)?),
-            Self::Events { id, after, limit } => {
-                output.show(events(home, &id, after, limit.unwrap_or(usize::MAX))?)
+            Command::Show { id, limit } => output.show(block_on(show(app, &id, limit))??),
+            Command::Events { id, after, limit } => {
+                output.show(block_on(events(app, &id, after, limit.unwrap_or(usize::MAX)))??)
             }
-            Self::Export { id, output: None } => output.show(export(home, &id)?),
-            Self::Export { id, output: Some(file) } => {
-                output.show(save(export(home, &id)?, &file)?)
+            Command::Export { id, output: None } => output.show(block_on(export(app, &id))??),
+            Command::Export { id, output: Some(file) } => {
+                output.show(save(block_on(export(app, &id))??, &file)?)
             }
-            Self::Verify { subject, head } => output.show(verify(home, &subject, head.as_deref())?),
-            Self::Resume { id, retry, skip, step } => {
-                let (app, doubt) =
-                    (app()?, retry.then_some(Doubt::Retry).or(skip.then_some(Doubt::Skip)));
-                drive(&app, output, |drive| {
-                    resume(&app, &id, Drive { doubt, doubted_steps: step, ..drive })
+            Command::Verify { subject, head } => {
+                output.show(block_on(verify(app, &subject, head.as_deref()))??)
+            }
+            Command::Resume { id, retry, skip, step } => {
+                let doubt = retry.then_some(Doubt::Retry).or(skip.then_some(Doubt::Skip));
+                drive(app, output, |drive| {
+                    resume(app, &id, Drive { doubt, doubted_steps: step, ..drive })
                 })?
             }
-            Self::Approve(verdict) => verdict.run(true, output)?,
-            Self::Reject(verdict) => verdict.run(false, output)?,
-            Self::Cancel { id } => output.show(super::call::block_on(cancel(&app()?, &id))??),
-            Self::Prune { older_than, keep, dry_run } => {
-                output.show(prune(home, Retention { older_than: DAY * older_than, keep }, dry_run)?)
+            Command::Approve(verdict) => verdict.run(app, true, output)?,
+            Command::Reject(verdict) => verdict.run(app, false, output)?,
+            Command::Cancel { id } => output.show(block_on(cancel(app, &id))??),
+            Command::Prune { older_than, keep, dry_run } => {
+                let retention = Retention { older_than: DAY * older_than, keep };
+                output.show(block_on(prune(app, retention, dry_run))??)
             }
         })
     }
 }
 
 impl Verdict {
-    fn run(self, approved: bool, output: Output) -> Result<ExitCode> {
-        let app = Arc::new(super::app()?);
+    fn run(self, app: &Arc<App>, approved: bool, output: Output) -> Result<ExitCode> {
         let decision = Decision { approved, step: self.step, note: self.note.unwrap_or_default() };
-        drive(&app, output, |drive| decide(&app, &self.id, decision, drive))
+        drive(app, output, |drive| decide(app, &self.id, decision, drive))
     }
 }

@@ -78,8 +78,7 @@ async fn a_read_only_run_calls_only_tools_that_say_they_read() {
     let script = r#"MCPServer s = MCP::ConnectMCPServer(name = "fixture");
         String said = MCP::CallMCPTool(tool = "echo", arguments = "{\"text\": \"read \"}") in s;
         try { MCP::CallMCPTool(tool = "touch") in s; } catch (FMLError e) { return said + e.code; }"#;
-    let (file, home) =
-        (user.write("a.fml", script), Home { user: user.path(""), cwd: user.path("") });
+    let (file, home) = (user.write("a.fml", script), Home::new(user.path(""), user.path("")));
     let app = Arc::new(App::load(&home).unwrap());
     let program = flows::compile(&app, &file, &CompileOptions::default()).unwrap().program.unwrap();
     let terms = Terms { cwd: home.cwd.clone(), read_only: true, ..Terms::default() };

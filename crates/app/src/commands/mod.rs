@@ -36,6 +36,7 @@ pub mod skill;
 pub mod status;
 pub mod ui;
 pub mod validate_catalog;
+pub mod worker;
 
 use flowmcp_tool::{Arguments, shell_word};
 use serde::Serialize;

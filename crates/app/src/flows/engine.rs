@@ -1,13 +1,17 @@
-//! The runs that this process drives in the background, each on a thread of its own.
+//! Runs in the background: each on a thread of this process, or else on Temporal's workers.
 
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use flowmcp_runs::{CancellationToken, Drive, Journal, NewRun, Observer, Run, Standing};
+use flowmcp_runs::{
+    CancellationToken, Drive, Journal, NewRun, Observer, Remote, Request, Run, Standing,
+};
 use flowmcp_tool::{Code, Error, Result};
+use futures_util::future::BoxFuture;
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot, watch};
 
+use super::temporal::Link;
 use crate::{App, Home};
 
 /// Each holds a file open, and 1,024 is a common limit on those.
@@ -19,6 +23,7 @@ pub(crate) const STACK_BYTES: usize = 8 << 20;
 /// It outlives reloads of the settings.
 pub(crate) struct Engine {
     journal: Mutex<Option<Journal>>,
+    pub(super) link: Link,
     turns: Arc<Semaphore>,
     /// The runs that are going on, or waiting for a turn.
     unfinished: watch::Sender<usize>,
@@ -37,7 +42,7 @@ pub(crate) struct Place {
 /// A run in the background, which goes on if this is dropped.
 pub(crate) struct Started {
     pub id: String,
-    ending: oneshot::Receiver<Result<Standing>>,
+    ending: BoxFuture<'static, Result<Standing>>,
 }
 
 impl Default for Engine {
@@ -45,6 +50,7 @@ impl Default for Engine {
         let turns = Arc::new(Semaphore::new(RUNS_AT_ONCE));
         Self {
             journal: Mutex::default(),
+            link: Link::default(),
             turns,
             unfinished: watch::Sender::new(0),
             stop: CancellationToken::new(),
@@ -89,23 +95,57 @@ impl App {
         self.engine.journal(&self.home)
     }
 
+    /// A journal that has the run, on whichever engine.
+    pub(crate) async fn record(&self, id: &str) -> Result<Journal> {
+        match self.remote().await? {
+            Some(remote) => remote.record(id).await,
+            None => self.journal(),
+        }
+    }
+
+    /// For whoever drives the run, now or next.
+    pub(crate) async fn request(&self, id: &str, request: Request) -> Result<()> {
+        match self.remote().await? {
+            Some(remote) => remote.request(id, request).await,
+            None => self.journal().and_then(|it| it.request(&it.find(id)?, &request)),
+        }
+    }
+
+    /// For a caller who cannot wait. `close` does.
+    pub(crate) fn request_soon(self: &Arc<Self>, id: String, request: Request) {
+        let (app, ticket) = (self.clone(), self.engine.ticket());
+        tokio::spawn(async move {
+            if let Err(error) = app.request(&id, request).await {
+                tracing::warn!(run = id, code = error.code.as_str(), "{error}");
+            }
+            drop(ticket);
+        });
+    }
+
     /// Cancelling it sets aside every run of this process as interrupted.
     pub fn stop_signal(&self) -> CancellationToken {
         self.engine.stop.clone()
     }
 
-    pub(crate) fn start(
+    pub(crate) async fn start(
         self: &Arc<Self>,
         new: NewRun,
         observer: Option<Observer>,
     ) -> Result<Started> {
         check_depth(&new)?;
+        if let Some(remote) = self.remote().await? {
+            let id = remote.start(self.order(new)?).await?;
+            return Ok(Started::elsewhere(remote, id, observer));
+        }
         let place = self.engine.place()?;
         self.spawn(place, self.journal()?.create(new)?, observer)
     }
 
     /// Like `start`, but if too many are going on, the run is recorded and waits for its turn.
-    pub(crate) fn start_in_turn(self: &Arc<Self>, new: NewRun) -> Result<()> {
+    pub(crate) async fn start_in_turn(self: &Arc<Self>, new: NewRun) -> Result<()> {
+        if self.temporal.is_some() {
+            return self.start(new, None).await.map(drop);
+        }
         check_depth(&new)?;
         if *self.engine.unfinished.borrow() > LONGEST_QUEUE {
             let message = format!("more than {LONGEST_QUEUE} runs wait for their turn");
@@ -121,8 +161,11 @@ impl App {
         Ok(())
     }
 
-    /// It does nothing if the run has ended or is held.
+    /// It does nothing if the run has ended or is held, as each on Temporal is.
     pub(crate) fn resume_in_turn(self: &Arc<Self>, id: String) {
+        if self.temporal.is_some() {
+            return;
+        }
         let (app, ticket) = (self.clone(), self.engine.ticket());
         let resume = move |turn| {
             let run = app.journal().and_then(|journal| journal.claim(&id));
@@ -142,7 +185,10 @@ impl App {
         }
     }
 
-    pub(crate) fn resume(self: &Arc<Self>, id: &str) -> Result<Started> {
+    pub(crate) async fn resume(self: &Arc<Self>, id: &str) -> Result<Started> {
+        if let Some(remote) = self.remote().await? {
+            return Ok(Started::elsewhere(remote, id.to_owned(), None));
+        }
         let place = self.engine.place()?;
         self.spawn(place, self.journal()?.claim(id)?, None)
     }
@@ -168,6 +214,8 @@ impl App {
             drop(place);
         };
         let thread = thread::Builder::new().name("run".into()).stack_size(STACK_BYTES).spawn(work);
+        let broke_off = Error::new(Code::RunInterrupted, format!("Run {id} broke off"));
+        let ending = Box::pin(async { ending.await.unwrap_or(Err(broke_off)) });
         thread.map(|_| Started { id, ending }).map_err(|cause| {
             Error::new(Code::RunInterrupted, format!("Cannot start a thread for the run: {cause}"))
         })
@@ -184,10 +232,13 @@ fn check_depth(new: &NewRun) -> Result<()> {
 }
 
 impl Started {
+    fn elsewhere(remote: Arc<dyn Remote>, id: String, observer: Option<Observer>) -> Self {
+        let (run, drive) = (id.clone(), Drive { observer, ..Drive::default() });
+        Self { id, ending: Box::pin(async move { remote.follow(&run, 0, &drive).await }) }
+    }
+
     /// When it has ended or is set aside. Dropping this future loses nothing.
     pub async fn standing(&mut self) -> Result<Standing> {
-        (&mut self.ending).await.unwrap_or_else(|_| {
-            Err(Error::new(Code::RunInterrupted, format!("Run {} broke off", self.id)))
-        })
+        (&mut self.ending).await
     }
 }

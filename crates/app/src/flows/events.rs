@@ -33,9 +33,11 @@ impl Performer for Events {
     async fn perform(&self, effect: &Effect<'_>, context: &StepContext) -> Result<Value> {
         let flows = self.app.shelf.flows();
         let payload = effect.input.to_json()["payload"].take();
-        let start = |flow| self.start(flow, &payload, &[&context.run_id, &effect.id]);
         // One that cannot start fails the step, but keeps no other from starting.
-        let runs: Vec<_> = listeners(&flows, effect).map(start).collect();
+        let mut runs = Vec::new();
+        for flow in Vec::from_iter(listeners(&flows, effect)) {
+            runs.push(self.start(flow, &payload, &[&context.run_id, &effect.id]).await);
+        }
         runs.into_iter().collect()
     }
 
@@ -47,14 +49,14 @@ impl Performer for Events {
 }
 
 impl Events {
-    fn start(&self, flow: &Shelved, payload: &Value, occasion: &[&str]) -> Result<String> {
-        let (app, id) = (&self.app, flow.address.run_id(occasion));
+    async fn start(&self, flow: &Shelved, payload: &Value, occasion: &[&str]) -> Result<String> {
+        let (app, id) = (&self.app, flow.address.run_id(&self.app, occasion));
         let input = input(flow.outline.entry(), payload);
-        let started = flow
-            .address
-            .new_run(app, input, self.terms.clone(), "event")
-            .and_then(|new| app.start_in_turn(NewRun { id: Some(id.clone()), ..new }));
-        match started {
+        let start = async {
+            let new = flow.address.new_run(app, input, self.terms.clone(), "event")?;
+            app.start_in_turn(NewRun { id: Some(id.clone()), ..new }).await
+        };
+        match start.await {
             // It was started before a crash.
             Err(error) if error.code == Code::RunState => app.resume_in_turn(id.clone()),
             Err(error) => {

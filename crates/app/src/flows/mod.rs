@@ -9,6 +9,7 @@ mod mcp;
 mod runnable;
 mod shelf;
 mod source;
+pub(crate) mod temporal;
 mod withheld;
 
 use std::sync::Arc;
@@ -26,6 +27,7 @@ use self::events::Events;
 pub(crate) use self::runnable::{runnable, runnable_in};
 pub(crate) use self::shelf::{Address, Shelf, Shelved};
 pub(crate) use self::source::{Flows, SOURCE, content, input_schema};
+pub use self::temporal::{EngineChoice, EngineName};
 use crate::{App, Home};
 
 pub fn journal(home: &Home) -> Result<Journal> {
@@ -36,8 +38,8 @@ pub(crate) fn performers(app: &Arc<App>, terms: &Terms) -> Performers {
     let context = terms.call_context();
     Performers(vec![
         Box::new(Scripts::new(context.timeout)),
+        Box::new(Events { app: app.clone(), terms: Terms::of(&context) }),
         Box::new(Tools::new(app.clone(), context)),
-        Box::new(Events { app: app.clone(), terms: Terms::of(&terms.call_context()) }),
         Box::new(Log),
         Box::new(mcp::McpActions::new(app, terms)),
         Box::new(agents::Requests::new(app)),
@@ -59,12 +61,12 @@ pub async fn drive(app: &Arc<App>, mut run: Run, drive: Drive) -> Result<Standin
 }
 
 /// A client may ask after the runs that came in by its own door, and only by a whole id.
-pub(crate) fn started_by(journal: &Journal, id: &str, trigger: &str) -> Result<Summary> {
+pub(crate) async fn started_by(app: &App, id: &str, trigger: &str) -> Result<(Summary, Standing)> {
     let is_theirs = |run: &Summary| {
         run.run_id == id && run.labels.get("trigger").is_some_and(|it| it == trigger)
     };
-    match journal.find(id) {
-        Ok(run) if is_theirs(&run) => Ok(run),
+    match app.record(id).await.and_then(|journal| Ok((journal.find(id)?, journal))) {
+        Ok((run, journal)) if is_theirs(&run) => Ok((run, journal.standing(id)?)),
         Err(error) if error.code != Code::RunNotFound => Err(error),
         _ => Err(Error::new(Code::RunNotFound, format!("There is no run \"{id}\""))),
     }

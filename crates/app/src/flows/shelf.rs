@@ -9,6 +9,7 @@ use flowmcp_flow::ir::{Program, Role};
 use flowmcp_runs::{NewRun, Terms};
 use flowmcp_tool::{Arguments, Result, ToolSpec, Watch, files};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use walkdir::WalkDir;
 
 use super::compile::{CompileOptions, compile_in, file_names, read_limited};
@@ -117,8 +118,12 @@ impl Address {
     }
 
     /// An id that is the same for the same occasion, so that it starts at most one run.
-    pub fn run_id(&self, occasion: &[&str]) -> String {
-        let address = serde_json::json!(self).to_string();
+    pub fn run_id(&self, app: &App, occasion: &[&str]) -> String {
+        // Temporal's workers may keep the same flows in different places.
+        let mut folders = app.shelf.folders.iter().enumerate().filter(|_| app.temporal.is_some());
+        let inside = folders.find_map(|(at, it)| Some((at, self.file.strip_prefix(it).ok()?)));
+        let address =
+            inside.map_or_else(|| json!(self), |it| json!((it, &self.action))).to_string();
         flowmcp_tool::digest([address.as_str()].iter().chain(occasion))[..16].to_owned()
     }
 }
@@ -138,7 +143,7 @@ impl Surroundings for WatchedDisk<'_> {
 
     /// Any name is a tool that takes any arguments.
     fn tool(&self, address: &str) -> Result<ToolSpec> {
-        let raw_input_schema = Some(serde_json::json!({ "type": "object" }));
+        let raw_input_schema = Some(json!({ "type": "object" }));
         Ok(ToolSpec { route: address.to_owned(), raw_input_schema, ..ToolSpec::default() })
     }
 }

@@ -81,9 +81,10 @@ impl Source for Flows {
             return Ok(json!(rehearse(&new.program, &new.input, performers).await?));
         }
         // A step that is done again finds the run that it started, and repeats none of its work.
-        let id = context.occasion.as_deref().map(|occasion| address.run_id(&[occasion]));
+        let id = context.occasion.as_deref().map(|occasion| address.run_id(&app, &[occasion]));
         let observer = context.progress.clone().map(report_progress);
-        let (id, started) = match (app.start(NewRun { id: id.clone(), ..new }, observer), id) {
+        let (id, started) = match (app.start(NewRun { id: id.clone(), ..new }, observer).await, id)
+        {
             (Err(error), Some(id)) if error.code == Code::RunState => (id, None),
             (started, _) => started.map(|started| (started.id.clone(), Some(started)))?,
         };
@@ -102,7 +103,10 @@ impl Source for Flows {
 
 /// Waits until a run stops, and takes it up if nobody holds it.
 async fn follow(app: &Arc<App>, id: &str, started: Option<Started>) -> Result<Standing> {
-    let mut started = started.map_or_else(|| app.resume(id), Ok);
+    let mut started = match started {
+        Some(started) => Ok(started),
+        None => app.resume(id).await,
+    };
     loop {
         match started {
             Ok(mut started) => return started.standing().await,
@@ -110,7 +114,7 @@ async fn follow(app: &Arc<App>, id: &str, started: Option<Started>) -> Result<St
             Err(error) if error.code != Code::RunBusy => return Err(error),
             Err(_) => tokio::time::sleep(POLL).await,
         }
-        started = app.resume(id);
+        started = app.resume(id).await;
     }
 }
 
@@ -137,17 +141,14 @@ pub(crate) fn content(standing: Standing, may_wait: bool) -> Result<Value> {
 /// A caller who has gone must not leave a run behind that is resumed later. When the whole process
 /// stops, the caller may be resumed too.
 struct CancelOnDrop<'a> {
-    app: &'a App,
+    app: &'a Arc<App>,
     run: Option<&'a str>,
 }
 
 impl Drop for CancelOnDrop<'_> {
     fn drop(&mut self) {
         let Some(id) = self.run.filter(|_| !self.app.engine.stop.is_cancelled()) else { return };
-        let cancel = Request::Cancel { by: "caller".into() };
-        if let Err(error) = self.app.journal().and_then(|it| it.request(&it.find(id)?, &cancel)) {
-            tracing::warn!(code = error.code.as_str(), "{error}");
-        }
+        self.app.request_soon(id.to_owned(), Request::Cancel { by: "caller".into() });
     }
 }
 

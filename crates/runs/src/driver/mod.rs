@@ -11,18 +11,10 @@ use tokio_util::sync::CancellationToken;
 
 use self::recorder::Recorder;
 use self::session::Session;
-use crate::{Event, Performers, Request, Run, Standing, State};
+use crate::{Doubt, Event, Performers, Record, Request, Run, Standing, State};
 
 /// Gets each new event once it is written.
 pub type Observer = Arc<dyn Fn(&Event) + Send + Sync>;
-
-/// What to do with writes that were begun and have no result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Doubt {
-    Retry,
-    /// Go on as if each had returned null.
-    Skip,
-}
 
 #[derive(Clone, Default)]
 pub struct Drive {
@@ -57,7 +49,7 @@ impl Run {
         let head = self.journal.follow(&self.summary, |_| Ok(()))?;
         let (performers, drive) = (Performers::default(), Drive::default());
         let mut recorder = Recorder::new(&self, &performers, &drive, head);
-        recorder.add_cancellation(by);
+        recorder.add(Event::cancel_requested(by));
         recorder.stop(State::Cancelled, Default::default(), false).inspect(|_| self.lease.discard())
     }
 }

@@ -1,14 +1,12 @@
 //! Collects a run's events, and writes them in batches.
 
 use flowmcp_tool::Result;
-use serde_json::Value as Json;
 
 use super::Drive;
 use crate::chain::Head;
 use crate::journal::Batch;
 use crate::standing::Ending;
-use crate::steps::Finish;
-use crate::{Event, Performers, Run, Standing, State, kinds};
+use crate::{Event, Performers, Record, Run, Standing, State};
 
 const BATCH_EVENTS: usize = 64;
 const LARGE_EVENT_BYTES: usize = 16 << 10;
@@ -26,28 +24,9 @@ impl<'r> Recorder<'r> {
         Self { run, performers, drive, head, events: Vec::new() }
     }
 
-    pub fn add(&mut self, mut event: Event) {
-        let body = self.head.link(&mut event);
-        self.events.push((event, body));
-    }
-
-    pub fn add_cancellation(&mut self, by: &str) {
-        self.add(Event::new("run.cancel-requested", None, &serde_json::json!({ "by": by })));
-    }
-
     pub fn is_full(&self) -> bool {
         self.events.len() >= BATCH_EVENTS
             || self.events.iter().any(|(_, body)| body.len() > LARGE_EVENT_BYTES)
-    }
-
-    /// Gives the result back.
-    pub fn add_result(&mut self, step: &str, result: Result<Json>, skipped: bool) -> Result<Json> {
-        let result = result.map(|output| Finish { output, skipped });
-        self.add(match &result {
-            Ok(finish) => Event::new(kinds::STEP_FINISHED, Some(step), finish),
-            Err(error) => Event::new(kinds::STEP_FAILED, Some(step), error),
-        });
-        result.map(|finish| finish.output)
     }
 
     pub fn commit(&mut self, state: Option<State>, sync: bool) -> Result<()> {
@@ -67,5 +46,12 @@ impl<'r> Recorder<'r> {
         self.commit(Some(state), sync)?;
         let (run_id, head) = (self.run.summary.run_id.clone(), Some(self.head.hash.clone()));
         Ok(Standing { run_id, state, head, ending })
+    }
+}
+
+impl Record for Recorder<'_> {
+    fn add(&mut self, mut event: Event) -> &Event {
+        let body = self.head.link(&mut event);
+        &self.events.push_mut((event, body)).0
     }
 }

@@ -1,12 +1,12 @@
 //! Calls to the catalog's tools.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use flowmcp_flow::Effect;
-use flowmcp_flow::ir::Action;
+use flowmcp_flow::ir::{Action, Program};
 use flowmcp_tool::{Annotations, CallContext, Code, Error, Result, ToolCaller};
 use serde_json::{Value as Json, json};
 
@@ -24,6 +24,18 @@ pub struct Tools {
 impl Tools {
     pub fn new(caller: Arc<dyn ToolCaller>, context: CallContext) -> Self {
         Self { caller, context, annotations: Mutex::default() }
+    }
+
+    /// The program's tools that could do harm if a call were repeated.
+    pub fn writes_of(&self, program: &Program) -> BTreeSet<String> {
+        let tools =
+            program.actions().filter(|action| self.handles(action)).filter_map(Action::subject);
+        tools.filter(|tool| self.writes(tool)).map(str::to_owned).collect()
+    }
+
+    fn writes(&self, tool: &str) -> bool {
+        let Annotations { read_only_hint, idempotent_hint, .. } = self.annotations(tool);
+        !read_only_hint && !idempotent_hint
     }
 
     /// A tool that cannot be described is taken for a write.
@@ -56,9 +68,7 @@ impl Performer for Tools {
     }
 
     fn is_write(&self, effect: &Effect<'_>) -> bool {
-        let Annotations { read_only_hint, idempotent_hint, .. } =
-            self.annotations(target(effect).0);
-        !read_only_hint && !idempotent_hint
+        self.writes(target(effect).0)
     }
 
     async fn perform(&self, effect: &Effect<'_>, context: &StepContext) -> Result<Json> {

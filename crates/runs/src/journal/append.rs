@@ -2,14 +2,12 @@
 
 use std::sync::{Arc, OnceLock, PoisonError};
 
-use flowmcp_flow::ir::Program;
 use flowmcp_tool::Result;
 use rusqlite::{Transaction, params};
 
 use super::{Journal, Pinned, Summary};
 use crate::chain::Head;
-use crate::run::Opening;
-use crate::{Event, State};
+use crate::{Event, NewRun, State};
 
 /// Events of one run that are written together or not at all.
 pub(crate) struct Batch {
@@ -47,24 +45,18 @@ impl Journal {
 
     pub(crate) fn insert(
         &self,
-        program: &Program,
+        new: &NewRun,
+        run_id: &str,
         pinned: &Pinned,
-        opening: &Opening,
-        scope: String,
         mut event: Event,
     ) -> Result<Summary> {
         let body = Head::default().link(&mut event);
         let mut summary = Summary {
-            number: 0,
-            run_id: opening.run_id.clone(),
-            flow: opening.flow.clone(),
-            file: opening.terms.cwd.join(&program.entry().file).display().to_string(),
-            state: State::Running,
+            run_id: run_id.to_owned(),
             started_at: event.at.clone(),
             updated_at: event.at.clone(),
-            labels: opening.labels.clone(),
-            scope,
             head: event.hash.clone(),
+            ..Summary::of(new)
         };
         summary.number = self.write(false, |transaction| {
             pinned.store(transaction)?;

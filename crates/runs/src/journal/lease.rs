@@ -41,7 +41,8 @@ impl Journal {
     }
 
     pub(super) fn is_leased(&self, id: &str) -> bool {
-        File::open(self.lease_path(id)).is_ok_and(|file| file.try_lock_shared().is_err())
+        self.is_copy()
+            || File::open(self.lease_path(id)).is_ok_and(|file| file.try_lock_shared().is_err())
     }
 
     fn lease_path(&self, id: &str) -> PathBuf {

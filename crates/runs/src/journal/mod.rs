@@ -1,6 +1,7 @@
 //! All runs and their events, in one SQLite file that many processes share.
 
 mod append;
+mod copy;
 mod lease;
 mod programs;
 mod prune;
@@ -33,6 +34,8 @@ struct Shared {
     folder: PathBuf,
     database: Mutex<Database>,
     queue: Mutex<Vec<append::Queued>>,
+    /// Its run is held elsewhere, so it has no lease.
+    is_copy: bool,
 }
 
 struct Database {
@@ -72,7 +75,12 @@ impl Journal {
         let settings = "PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON;";
         connection.execute_batch(settings).map_err(fail)?;
         let database = Mutex::new(Database { connection, syncs: false });
-        Ok(Self(Arc::new(Shared { folder: folder.to_owned(), database, queue: Mutex::default() })))
+        Ok(Self(Arc::new(Shared {
+            folder: folder.to_owned(),
+            database,
+            queue: Mutex::default(),
+            is_copy: false,
+        })))
     }
 
     pub fn exists(folder: &Path) -> bool {

@@ -49,7 +49,8 @@ impl Journal {
 }
 
 impl Retention {
-    fn cutoff(self) -> String {
+    /// Runs that ended at this time or before are old.
+    pub fn cutoff(self) -> String {
         let cutoff = jiff::Timestamp::now().checked_sub(self.older_than);
         timestamp(cutoff.unwrap_or_default().max(jiff::Timestamp::UNIX_EPOCH))
     }

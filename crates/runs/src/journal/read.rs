@@ -3,19 +3,19 @@
 use flowmcp_tool::{Arguments, Code, Error, Result};
 use rusqlite::types::Type;
 use rusqlite::{Row, ToSql, params};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Journal;
 use crate::chain::altered;
 use crate::run::Opening;
-use crate::{Event, State};
+use crate::{Event, NewRun, State};
 
 /// Events are read in pages of about this size, so that a long run neither fills memory nor holds
 /// up writers.
 const PAGE_BYTES: usize = 256 << 10;
 const SHORTEST_PREFIX: usize = 4;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     #[serde(skip)]
@@ -27,13 +27,43 @@ pub struct Summary {
     pub started_at: String,
     /// When the state last changed.
     pub updated_at: String,
-    #[serde(skip_serializing_if = "Arguments::is_empty")]
+    #[serde(default, skip_serializing_if = "Arguments::is_empty")]
     pub labels: Arguments,
     #[serde(skip)]
     pub scope: String,
     /// The hash of the event with which the state last changed.
     #[serde(skip)]
     pub(crate) head: String,
+}
+
+impl Summary {
+    /// Without the id and the times, which whoever starts it gives.
+    pub fn of(new: &NewRun) -> Self {
+        Self {
+            number: 0,
+            run_id: String::new(),
+            flow: new.program.name.clone(),
+            file: new.terms.cwd.join(&new.program.entry().file).display().to_string(),
+            state: State::Running,
+            started_at: String::new(),
+            updated_at: String::new(),
+            labels: new.labels.clone(),
+            scope: new.scope.clone(),
+            head: String::new(),
+        }
+    }
+
+    /// The run that `id` names, among those whose ids begin with it. An equal one must come first.
+    pub fn choose(id: &str, mut found: Vec<Self>) -> Result<Self> {
+        let is_exact = found.first().is_some_and(|run| run.run_id == id);
+        let message = match found.len() {
+            _ if is_exact => return Ok(found.remove(0)),
+            1 if id.len() >= SHORTEST_PREFIX => return Ok(found.remove(0)),
+            2.. => format!("Several runs begin with \"{id}\""),
+            _ => format!("There is no run \"{id}\""),
+        };
+        Err(Error::new(Code::RunNotFound, message).fix("See the runs with: flowmcp runs list"))
+    }
 }
 
 #[derive(Debug, Default)]
@@ -71,16 +101,8 @@ impl Journal {
 
     /// By its id, or by a start of it that no other run shares.
     pub fn find(&self, id: &str) -> Result<Summary> {
-        let mut found =
-            self.summaries("id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 2", &[&id])?;
-        let is_exact = found.first().is_some_and(|run| run.run_id == id);
-        let message = match found.len() {
-            _ if is_exact => return Ok(found.remove(0)),
-            1 if id.len() >= SHORTEST_PREFIX => return Ok(found.remove(0)),
-            2 => format!("Several runs begin with \"{id}\""),
-            _ => format!("There is no run \"{id}\""),
-        };
-        Err(Error::new(Code::RunNotFound, message).fix("See the runs with: flowmcp runs list"))
+        let found = self.summaries("id >= ?1 AND id < ?1 || '~' ORDER BY id LIMIT 2", &[&id])?;
+        Summary::choose(id, found)
     }
 
     /// Visits the events after the given one, in order.
@@ -104,6 +126,11 @@ impl Journal {
         let opening: Option<Opening> = first.map(|first| first.read()).transpose()?;
         let opening = opening.filter(|opening| opening.run_id == run.run_id);
         opening.ok_or_else(|| altered("the run's first event is missing".to_owned()))
+    }
+
+    /// The number of the run's last event.
+    pub fn length(&self, run: &Summary) -> Result<u64> {
+        Ok(self.last_event(run)?.map_or(0, |last| last.seq))
     }
 
     pub fn last_event(&self, run: &Summary) -> Result<Option<Event>> {

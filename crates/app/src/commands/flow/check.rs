@@ -40,7 +40,12 @@ pub struct Stages {
 
 pub fn check(app: &App, file: &Path, options: &CompileOptions) -> Result<Checked> {
     let diagnostics = match options.target {
-        Target::Native => flows::compile(app, file, options)?.diagnostics,
+        Target::Native => {
+            let Compiled { program, mut diagnostics } = flows::compile(app, file, options)?;
+            let remote = program.iter().filter(|_| app.temporal.is_some());
+            diagnostics.extend(remote.flat_map(flows::temporal::refusals));
+            diagnostics
+        }
         Target::Java => java::generate(app, file, options, &Package::default())?.1,
     };
     Ok(Checked::new(app, file, diagnostics))

@@ -59,6 +59,10 @@ impl Prepared {
     pub async fn run(self, drive: Drive) -> Result<Ran> {
         let Self { app, program, input, terms } = self;
         let new = NewRun { program: Arc::new(program), input, terms, ..NewRun::default() };
+        if let Some(remote) = app.remote().await? {
+            let id = remote.start(app.order(new)?).await?;
+            return remote.follow(&id, 0, &drive).await.map(Ran::from);
+        }
         let run = flowmcp_audit::run::create(&app.journal()?, new)?;
         let id = run.summary.run_id.clone();
         let standing = flows::drive(&app, run, drive).await;

@@ -7,8 +7,7 @@ use flowmcp_runs::{Event, Export, Filter, Journal, Retention, Standing, Step, Su
 use flowmcp_tool::{Arguments, Result, files};
 use serde::Serialize;
 
-use crate::Home;
-use crate::flows::journal;
+use crate::App;
 
 #[derive(Serialize)]
 pub struct Listed {
@@ -53,13 +52,17 @@ pub struct Pruned {
     pub dry_run: bool,
 }
 
-pub fn list(home: &Home, filter: &Filter) -> Result<Listed> {
-    let runs = Journal::exists(&home.runs()).then(|| journal(home)?.list(filter));
-    Ok(Listed { runs: runs.transpose()?.unwrap_or_default() })
+pub async fn list(app: &App, filter: &Filter<'_>) -> Result<Listed> {
+    let runs = match app.remote().await? {
+        Some(remote) => remote.list(filter).await?,
+        None if Journal::exists(&app.home.runs()) => app.journal()?.list(filter)?,
+        None => Vec::new(),
+    };
+    Ok(Listed { runs })
 }
 
-pub fn show(home: &Home, id: &str, limit: usize) -> Result<Shown> {
-    let journal = journal(home)?;
+pub async fn show(app: &App, id: &str, limit: usize) -> Result<Shown> {
+    let journal = app.record(id).await?;
     let run = journal.find(id)?;
     let (steps, step_count) = journal.steps(&run, limit)?;
     let (standing, input) = (journal.standing(&run.run_id)?, journal.input_of(&run)?);
@@ -68,8 +71,8 @@ pub fn show(home: &Home, id: &str, limit: usize) -> Result<Shown> {
 }
 
 /// The last `limit` of the events after the given one.
-pub fn events(home: &Home, id: &str, after: u64, limit: usize) -> Result<Events> {
-    let journal = journal(home)?;
+pub async fn events(app: &App, id: &str, after: u64, limit: usize) -> Result<Events> {
+    let journal = app.record(id).await?;
     let run = journal.find(id)?;
     let mut events = VecDeque::new();
     journal.events(&run, after, |event| {
@@ -80,8 +83,8 @@ pub fn events(home: &Home, id: &str, after: u64, limit: usize) -> Result<Events>
     Ok(Events { run_id: run.run_id, events: events.into() })
 }
 
-pub fn export(home: &Home, id: &str) -> Result<Export> {
-    journal(home)?.export(id)
+pub async fn export(app: &App, id: &str) -> Result<Export> {
+    app.record(id).await?.export(id)
 }
 
 pub fn save(export: Export, file: &Path) -> Result<Saved> {
@@ -90,17 +93,20 @@ pub fn save(export: Export, file: &Path) -> Result<Saved> {
 }
 
 /// `subject` is an export's file, or else a run's id.
-pub fn verify(home: &Home, subject: &str, head: Option<&str>) -> Result<Verified> {
+pub async fn verify(app: &App, subject: &str, head: Option<&str>) -> Result<Verified> {
     let file = Path::new(subject);
     if file.is_file() || subject.ends_with(".json") {
         let verified = Export::parse(&files::read(file)?).and_then(|export| export.verify(head));
         return verified.map_err(|error| error.within(subject));
     }
-    journal(home)?.verify(subject, head)
+    app.record(subject).await?.verify(subject, head)
 }
 
-pub fn prune(home: &Home, retention: Retention, dry_run: bool) -> Result<Pruned> {
-    let journal = journal(home)?;
-    let deleted = if dry_run { journal.count_old(retention) } else { journal.prune(retention) }?;
+pub async fn prune(app: &App, retention: Retention, dry_run: bool) -> Result<Pruned> {
+    let deleted = match app.remote().await? {
+        Some(remote) => remote.prune(retention, dry_run).await?,
+        None if dry_run => app.journal()?.count_old(retention)?,
+        None => app.journal()?.prune(retention)?,
+    };
     Ok(Pruned { deleted, dry_run })
 }

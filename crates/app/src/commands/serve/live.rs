@@ -27,6 +27,11 @@ impl Live {
         self.read(|files| watch.extend(files))
     }
 
+    /// The app as the settings are now or, if they are broken, as it last loaded.
+    pub fn last_good(&self) -> Arc<App> {
+        self.app().unwrap_or_else(|_| self.last())
+    }
+
     /// The app as it last loaded, even if the settings are broken now.
     pub fn last(&self) -> Arc<App> {
         self.loaded.lock().expect("no holder panics").0.clone()

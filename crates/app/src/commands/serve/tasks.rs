@@ -27,21 +27,19 @@ pub async fn start(
     })?;
     let Some(address) = address else { return Ok(None) };
     let new = address.new_run(app, arguments.clone(), Terms::of(context), TRIGGER)?;
-    let mut started = app.start(new, None)?;
+    let mut started = app.start(new, None).await?;
     tokio::time::timeout(PATIENCE, started.standing()).await.ok().transpose()?;
-    get(app, &started.id, false).map(Some)
+    get(app, &started.id, false).await.map(Some)
 }
 
 /// With `may_resume`, asking after a task whose server died takes it up again.
-pub fn get(app: &Arc<App>, id: &str, may_resume: bool) -> Result<Job> {
-    let journal = app.journal()?;
-    let run = started_by(&journal, id, TRIGGER)?;
-    let standing = journal.standing(id)?;
+pub async fn get(app: &Arc<App>, id: &str, may_resume: bool) -> Result<Job> {
+    let (run, standing) = started_by(app, id, TRIGGER).await?;
     let state = match standing.state {
         State::Completed | State::Failed => JobState::Done(flows::content(standing, false)),
         State::Cancelled => JobState::Cancelled,
         State::Running => JobState::Working("Running".to_owned()),
-        State::Interrupted if may_resume && app.resume(id).is_ok() => {
+        State::Interrupted if may_resume && app.resume(id).await.is_ok() => {
             JobState::Working("Resumed".to_owned())
         }
         State::Waiting => {
@@ -59,11 +57,10 @@ pub fn get(app: &Arc<App>, id: &str, may_resume: bool) -> Result<Job> {
     Ok(Job { id: run.run_id, created_at: run.started_at, updated_at: run.updated_at, state })
 }
 
-pub fn cancel(app: &Arc<App>, id: &str) -> Result<()> {
-    let journal = app.journal()?;
-    journal
-        .request(&started_by(&journal, id, TRIGGER)?, &Request::Cancel { by: "client".into() })?;
+pub async fn cancel(app: &Arc<App>, id: &str) -> Result<()> {
+    started_by(app, id, TRIGGER).await?;
+    app.request(id, Request::Cancel { by: "client".into() }).await?;
     // If another process holds the run, that one cancels it.
-    app.resume(id).ok();
+    app.resume(id).await.ok();
     Ok(())
 }

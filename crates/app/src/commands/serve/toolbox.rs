@@ -252,12 +252,12 @@ impl Toolbox for Tools {
         tasks::start(&self.live.app()?, name, arguments, &self.narrow(CallContext::default())).await
     }
 
-    fn job(&self, id: &str) -> Result<Job> {
-        tasks::get(&self.live.app()?, id, !self.read_only)
+    async fn job(&self, id: &str) -> Result<Job> {
+        tasks::get(&self.live.app()?, id, !self.read_only).await
     }
 
-    fn cancel_job(&self, id: &str) -> Result<()> {
-        tasks::cancel(&self.live.app()?, id)
+    async fn cancel_job(&self, id: &str) -> Result<()> {
+        tasks::cancel(&self.live.app()?, id).await
     }
 
     async fn prompts(&self) -> Result<Vec<Prompt>> {

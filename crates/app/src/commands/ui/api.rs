@@ -70,7 +70,8 @@ pub(super) async fn answer(
 async fn perform(shared: &Shared, request: &str, body: &[u8]) -> Result<Vec<u8>> {
     let (app, folder) = (shared.live.app()?, &shared.folder);
     if request == "steps" {
-        return done(timeline::stretch(&app.journal()?, parse(body)?)?);
+        let position: timeline::Position = parse(body)?;
+        return done(timeline::stretch(&app.record(&position.run_id).await?, position)?);
     }
     let it: Fields = parse(body)?;
     let (home, context) =
@@ -93,20 +94,19 @@ async fn perform(shared: &Shared, request: &str, body: &[u8]) -> Result<Vec<u8>>
         "java" => done(json!({"files": java::generate(&draft()?, &Default::default())?.files})),
         "write-java" => done(java::write(&draft()?, folder, &it.output)?),
 
-        "start" => done(runs::start(
-            &app,
-            draft()?.program(it.action.as_deref(), Target::Native)?,
-            it.input,
-        )?),
+        "start" => {
+            let program = draft()?.program(it.action.as_deref(), Target::Native)?;
+            done(runs::start(&app, program, it.input).await?)
+        }
         "runs" => {
             let filter = Filter { state: it.state, limit: it.limit, ..Filter::default() };
-            done(history::list(home, &filter)?)
+            done(history::list(&app, &filter).await?)
         }
-        "run" => done(runs::opening(&app, folder, &it.run_id)?),
-        "progress" => done(runs::progress(&app, &it.run_id)?),
-        "step" => done(timeline::detail(&app.journal()?, &it.run_id, it.seq)?),
-        "evidence" => done(evidence::evidence(&app.journal()?, &it.run_id)?),
-        "export" => done(history::export(home, &it.run_id)?),
+        "run" => done(runs::opening(&app, folder, &it.run_id).await?),
+        "progress" => done(runs::progress(&app, &it.run_id).await?),
+        "step" => done(timeline::detail(&app.record(&it.run_id).await?, &it.run_id, it.seq)?),
+        "evidence" => done(evidence::evidence(&app.record(&it.run_id).await?, &it.run_id)?),
+        "export" => done(history::export(&app, &it.run_id).await?),
         "cancel" => done(control::cancel(&app, &it.run_id).await?),
         "decide" => {
             let decision = Decision { approved: it.approved, step: it.step, note: it.note };

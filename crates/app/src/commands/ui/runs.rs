@@ -49,15 +49,15 @@ pub struct Progress {
 }
 
 /// On the terms of `flow run`, since the user has chosen the file.
-pub fn start(app: &Arc<App>, program: Program, input: Arguments) -> Result<Going> {
+pub async fn start(app: &Arc<App>, program: Program, input: Arguments) -> Result<Going> {
     let terms = Terms { cwd: app.home.cwd.clone(), may_spawn: true, ..Terms::default() };
     let labels = Arguments::from_iter([("trigger".to_owned(), "editor".into())]);
     let new = NewRun { program: Arc::new(program), input, terms, labels, ..NewRun::default() };
-    Ok(Going { run_id: app.start(new, None)?.id })
+    Ok(Going { run_id: app.start(new, None).await?.id })
 }
 
-pub fn opening(app: &App, folder: &Folder, id: &str) -> Result<Opening> {
-    let journal = app.journal()?;
+pub async fn opening(app: &App, folder: &Folder, id: &str) -> Result<Opening> {
+    let journal = app.record(id).await?;
     let run = journal.find(id)?;
     let (language, input) = (journal.program_of(&run)?.language, journal.input_of(&run)?);
     let file = folder.confine(&journal.terms_of(&run)?.cwd.join(&run.file)).ok();
@@ -66,8 +66,8 @@ pub fn opening(app: &App, folder: &Folder, id: &str) -> Result<Opening> {
     Ok(Opening { run_id, flow: run.flow, file: run.file, path, language, started_at, input })
 }
 
-pub fn progress(app: &App, id: &str) -> Result<Progress> {
-    let journal = app.journal()?;
+pub async fn progress(app: &App, id: &str) -> Result<Progress> {
+    let journal = app.record(id).await?;
     let standing = journal.standing(id)?;
     Ok(Progress { problem: standing.error(), standing, updated_at: journal.find(id)?.updated_at })
 }

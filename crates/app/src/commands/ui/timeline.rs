@@ -25,7 +25,7 @@ pub struct Row {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Position {
-    run_id: String,
+    pub run_id: String,
     after: u64,
     open: Vec<Step>,
 }

@@ -84,7 +84,7 @@ mod tests {
             r#"{"model": "m", "instructions": "Up to <<<globalvar::TOP>>>."}"#,
         );
         write("globals.json", r#"{"TOP": 5} // The best score"#);
-        let app = Arc::new(App::load(&Home { user: folder.into(), cwd: folder.into() }).unwrap());
+        let app = Arc::new(App::load(&Home::new(folder.into(), folder.into())).unwrap());
 
         let answer = ask(&app, "judge", folder, "Score this", Drive::default()).await.unwrap();
         assert_eq!((&*answer.text, &*answer.model), ("4", "m"));

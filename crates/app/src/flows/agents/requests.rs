@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use flowmcp_flow::Effect;
 use flowmcp_flow::ir::{Action, Agent, AgentToolBody};
-use flowmcp_flow::{Effect, Value};
 use flowmcp_input::Checks;
 use flowmcp_models::{ADDRESS_SETTINGS, Call, Conversation, Models};
 use flowmcp_runs::{Performer, StepContext};
@@ -73,16 +73,6 @@ impl Performer for Requests {
 
     async fn preview(&self, effect: &Effect<'_>) -> Option<Result<Json>> {
         Some(flowmcp_models::preview(agent_of(effect), &ModelKeys::of(&self.app.keys)))
-    }
-
-    /// All that a later turn adds is in the steps before it.
-    fn recorded_input(&self, effect: &Effect<'_>) -> Json {
-        let Value::Object(input) = &effect.input else { return Json::Null };
-        let field = |name: &str| input.get(name).cloned().unwrap_or_default();
-        match field("turns").items().map_or(0, <[_]>::len) {
-            0 => json!({ "instructions": field("instructions"), "message": field("message") }),
-            earlier => json!({ "earlierTurns": earlier }),
-        }
     }
 }
 

@@ -62,9 +62,9 @@ pub trait Toolbox: Send + Sync {
     /// Calls a tool so that it goes on after the request. `None` for a tool that cannot.
     async fn start_job(&self, name: &str, arguments: &Arguments) -> Result<Option<Job>>;
 
-    fn job(&self, id: &str) -> Result<Job>;
+    async fn job(&self, id: &str) -> Result<Job>;
 
-    fn cancel_job(&self, id: &str) -> Result<()>;
+    async fn cancel_job(&self, id: &str) -> Result<()>;
 
     async fn prompts(&self) -> Result<Vec<Prompt>>;
 
@@ -133,14 +133,14 @@ impl Backend for Catalog {
             ClientRequest::ListToolsRequest(_) => self.list().await.map(Into::into),
             ClientRequest::CallToolRequest(call) => self.call(call.params, caller).await,
             ClientRequest::GetTaskRequest(get) => {
-                toolbox.job(&get.params.task_id).map(Job::into_report)
+                toolbox.job(&get.params.task_id).await.map(Job::into_report)
             }
             // A job asks its client nothing: approvals are for a person.
             ClientRequest::UpdateTaskRequest(update) => {
-                toolbox.job(&update.params.task_id).map(|_| ServerResult::task_ack(()))
+                toolbox.job(&update.params.task_id).await.map(|_| ServerResult::task_ack(()))
             }
             ClientRequest::CancelTaskRequest(cancel) => {
-                toolbox.cancel_job(&cancel.params.task_id).map(ServerResult::task_ack)
+                toolbox.cancel_job(&cancel.params.task_id).await.map(ServerResult::task_ack)
             }
             ClientRequest::ListPromptsRequest(_) => toolbox
                 .prompts()

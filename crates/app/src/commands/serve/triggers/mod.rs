@@ -2,6 +2,7 @@
 
 mod routes;
 mod routines;
+mod schedules;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -51,7 +52,7 @@ impl Triggers {
 }
 
 async fn resume_interrupted(app: &Arc<App>) -> Result<()> {
-    if !Journal::exists(&app.home.runs()) {
+    if app.temporal.is_some() || !Journal::exists(&app.home.runs()) {
         return Ok(());
     }
     let interrupted = Filter { state: Some(State::Interrupted), ..Filter::default() };

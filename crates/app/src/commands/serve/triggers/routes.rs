@@ -32,11 +32,8 @@ pub fn router(triggers: Triggers) -> Router {
 }
 
 async fn poll(State(triggers): State<Triggers>, Path(id): Path<String>) -> Response {
-    let standing = triggers.live.last().journal().and_then(|journal| {
-        started_by(&journal, &id, TRIGGER)?;
-        journal.standing(&id)
-    });
-    answer(standing.map(Ran::from))
+    let found = started_by(&triggers.live.last(), &id, TRIGGER).await;
+    answer(found.map(|(_, standing)| standing.into()))
 }
 
 async fn start(
@@ -51,7 +48,7 @@ async fn start(
         let error = Error::new(Code::Refused, "Another site's page may not start a flow");
         return reply(StatusCode::FORBIDDEN, false, &error);
     }
-    let flows = triggers.live.app().unwrap_or_else(|_| triggers.live.last()).shelf.flows();
+    let flows = triggers.live.last_good().shelf.flows();
     let mut here: Vec<_> = flows.iter().filter_map(|flow| Match::of(flow, uri.path())).collect();
     let allowed: Vec<_> = here.iter().map(|found| found.method).collect();
     here.retain(|found| found.method == method);
@@ -118,9 +115,12 @@ async fn run(
     let mut input = from_body(found.flow.outline.entry(), &in_url, body)?;
     input.extend(in_url);
     let new = found.flow.address.new_run(&app, input, triggers.terms(), TRIGGER)?;
-    let mut started = app.start(new, None)?;
-    let standing = tokio::time::timeout(triggers.timeout, started.standing()).await;
-    standing.unwrap_or_else(|_| app.journal()?.standing(&started.id)).map(Ran::from)
+    let mut started = app.start(new, None).await?;
+    match tokio::time::timeout(triggers.timeout, started.standing()).await {
+        Ok(standing) => standing,
+        Err(_) => app.record(&started.id).await?.standing(&started.id),
+    }
+    .map(Ran::from)
 }
 
 /// An object names its inputs. Any other body is the value of the one input that the URL leaves open.

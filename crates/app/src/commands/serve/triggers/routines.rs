@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::Triggers;
+use super::schedules::Schedules;
 use crate::App;
 use crate::flows::Address;
 
@@ -23,11 +24,12 @@ struct Routine {
 }
 
 pub async fn keep_time(triggers: Triggers) {
-    let mut routines = HashMap::<Address, Routine>::new();
+    let (mut routines, mut schedules) = (HashMap::<Address, Routine>::new(), Schedules::default());
     loop {
-        let app = triggers.live.app().unwrap_or_else(|_| triggers.live.last());
+        let app = triggers.live.last_good();
+        schedules.keep(&triggers, &app).await;
         let (now, mut earlier) = (Timestamp::now(), std::mem::take(&mut routines));
-        for flow in app.shelf.flows().iter() {
+        for flow in app.shelf.flows().iter().filter(|_| app.temporal.is_none()) {
             let Some(trigger @ (Trigger::Cron(_) | Trigger::FixedRate(_))) = &flow.outline.trigger
             else {
                 continue;
@@ -38,7 +40,7 @@ pub async fn keep_time(triggers: Triggers) {
                 due: first_firing(trigger, now),
             });
             if let Some(due) = routine.due.filter(|due| *due <= now) {
-                if let Err(error) = fire(&triggers, &app, &flow.address, due)
+                if let Err(error) = fire(&triggers, &app, &flow.address, due).await
                     && error.code != Code::RunState
                 {
                     tracing::warn!(code = error.code.as_str(), "{error}");
@@ -58,14 +60,19 @@ pub async fn keep_time(triggers: Triggers) {
 }
 
 /// The run's id follows from the time, so several servers on one journal start it once.
-fn fire(triggers: &Triggers, app: &Arc<App>, address: &Address, due: Timestamp) -> Result<()> {
-    let (id, file) = (address.run_id(&[&due.to_string()]), address.file.display().to_string());
+async fn fire(
+    triggers: &Triggers,
+    app: &Arc<App>,
+    address: &Address,
+    due: Timestamp,
+) -> Result<()> {
+    let (id, file) = (address.run_id(app, &[&due.to_string()]), address.file.display().to_string());
     if let Some(last) = app.journal()?.running(&file)?.iter().find(|run| run.run_id != id) {
         tracing::warn!(run = last.run_id, "{} is skipped, as its last run goes on", last.flow);
         return Ok(());
     }
     let new = address.new_run(app, Arguments::new(), triggers.terms(), "routine")?;
-    app.start(NewRun { id: Some(id), ..new }, None).map(drop)
+    app.start(NewRun { id: Some(id), ..new }, None).await.map(drop)
 }
 
 /// A fixed rate's periods are counted from 1970, and the current one is due at once.
