@@ -60,7 +60,7 @@ fn fill(endpoint: &Endpoint, arguments: &Arguments) -> Option<String> {
     let secrets = Secrets::new(vec![(schemas::KEY.into(), "secret".into())]);
     let filler = Filler { arguments, secrets: &secrets };
     filler.root(endpoint);
-    Some(filler.draft(endpoint).ok()?.url)
+    Some(filler.draft(endpoint).ok()?.into_request().ok()?.url)
 }
 
 fn check_no_text_is_lost(text: &str) {

@@ -109,6 +109,8 @@ fn an_imported_agent_is_a_selection() {
     assert_eq!((&imported["model"], &imported["toolCount"]), (&json!("a/b"), &json!(2)));
     assert_eq!(json!(tools(&user, "clerk").unwrap()), json!(["delete_item_demo", "get_item_demo"]));
     assert_eq!(user.ok(&["prompt", "render", "clerk/about"])["content"], "Deletes");
+    user.write(".flowmcp/agents/._clerk.json", b"\0\x05\x16\x07");
+    assert_eq!(user.ok(&["selection", "list"])["problems"], json!([]));
 
     user.write(
         ".flowmcp/agents/clerk.json",

@@ -34,7 +34,9 @@ pub(crate) fn add_imported(home: &Home, all: &mut Selections) {
     let entries = fs::read_dir(folder(home)).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
     paths.sort();
-    for path in paths.iter().filter(|path| files::has_extension(path, &["json"])) {
+    // macOS and editors leave hidden namesakes.
+    paths.retain(|path| files::has_extension(path, &["json"]) && !stem(path).starts_with('.'));
+    for path in &paths {
         let read = || {
             let saved: Imported = read_json(path)?;
             check_version(path, Some(saved.format_version), FORMAT_VERSION)?;

@@ -49,7 +49,7 @@ impl Catalog {
 
     /// An index of our sources, which their files may have outdated.
     fn latest(&self) -> Option<Arc<Index>> {
-        let held = self.held().clone();
+        let held = self.held().clone().filter(|index| index.is_intact());
         held.or_else(|| {
             Some(self.hold(self.stored().filter(|index| index.has_sources(&self.sources))?))
         })

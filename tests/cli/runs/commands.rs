@@ -208,3 +208,10 @@ fn damage_to_the_journal_is_reported_and_never_gives_another_result() {
     }
     assert_eq!(codes.len(), 3, "{codes:?}");
 }
+
+#[test]
+fn a_journal_that_is_out_of_reach_is_not_an_empty_one() {
+    let user = User::new();
+    user.write(".flowmcp/runs", "not a folder");
+    mentions(user.fails(&["runs", "list"], "CLI-002"), &[".flowmcp/runs"]);
+}

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::peers::*;
-use crate::support::{Mock, Reply, User, fixture, get, schema};
+use crate::support::{Mock, Reply, User, files_under, fixture, get, schema};
 
 #[test]
 fn an_edited_schema_is_served_and_announced() {
@@ -90,4 +90,20 @@ fn a_relayed_server_is_restarted_with_its_new_key_which_stays_hidden() {
         text(&session.call("echo", json!({"text": "first-key other-key"}))),
         "first-key ***"
     );
+}
+
+#[test]
+fn a_server_outlives_damage_to_its_index() {
+    let user = User::new();
+    for damage in [&[][..], &[0xff; 5000]] {
+        // With an index to find, a server maps it instead of building its own.
+        user.ok(&["list"]);
+        let mut session = Session::open(&user, OLDER, &[]);
+        let mut search = || text(&session.call("search_tools", json!({"query": "convert units"})));
+        let found = search();
+        for file in files_under(&user.path(".flowmcp/cache/.index")) {
+            fs::write(file, damage).unwrap();
+        }
+        assert_eq!(search(), found);
+    }
 }

@@ -6,6 +6,7 @@ mod refs;
 
 use std::fs::File;
 use std::path::Path;
+use std::time::SystemTime;
 
 use flowmcp_tool::{Error, Result, Source, Stamp, from_index};
 use memmap2::Mmap;
@@ -19,6 +20,8 @@ pub use self::refs::{DocumentRef, ToolRef};
 pub struct Index {
     /// Always passes `format::is_sound`.
     file: Box<dyn AsRef<[u8]> + Send + Sync>,
+    /// The mapped file, and when it had last been written.
+    mapped: Option<(File, SystemTime)>,
 }
 
 /// A source or document that could not be loaded.
@@ -43,13 +46,15 @@ impl Problem {
 impl Index {
     /// `None` if there is no sound index by this build.
     pub(crate) fn open(path: &Path, build: &str) -> Option<Self> {
+        let file = File::open(path).ok()?;
+        let written = last_written(&file)?;
         // SAFETY: the file is the owner's alone, and is replaced by renaming, never written to.
-        let file = unsafe { Mmap::map(&File::open(path).ok()?) }.ok()?;
-        Self::new(file).filter(|index| index.tables().build == build)
+        let index = Self::new(unsafe { Mmap::map(&file) }.ok()?)?;
+        (index.tables().build == build).then_some(Self { mapped: Some((file, written)), ..index })
     }
 
     fn new(file: impl AsRef<[u8]> + Send + Sync + 'static) -> Option<Self> {
-        format::is_sound(file.as_ref()).then(|| Self { file: Box::new(file) })
+        format::is_sound(file.as_ref()).then(|| Self { file: Box::new(file), mapped: None })
     }
 
     pub(crate) fn tables(&self) -> &ArchivedTables {
@@ -58,7 +63,17 @@ impl Index {
     }
 }
 
+fn last_written(file: &File) -> Option<SystemTime> {
+    file.metadata().ok()?.modified().ok()
+}
+
 impl Index {
+    /// False once another program has written into the mapped file, as restoring a backup does.
+    /// Reading it then could end the process.
+    pub(crate) fn is_intact(&self) -> bool {
+        self.mapped.as_ref().is_none_or(|(file, written)| last_written(file) == Some(*written))
+    }
+
     pub(crate) fn bytes(&self) -> &[u8] {
         (*self.file).as_ref()
     }

@@ -97,3 +97,10 @@ proptest! {
         survives(&Folder::of(tangle(&kinds, &edges)));
     }
 }
+
+#[test]
+fn a_file_that_ends_in_a_comment() {
+    for text in ["{\"nodes\": // é", "[ /* é", "[1, # 日本", "// é"] {
+        survives(&Folder::of(text));
+    }
+}

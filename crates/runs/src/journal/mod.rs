@@ -83,8 +83,9 @@ impl Journal {
         })))
     }
 
+    /// One that is out of reach counts, so that opening it says why.
     pub fn exists(folder: &Path) -> bool {
-        folder.join(FILE_NAME).exists()
+        folder.join(FILE_NAME).try_exists().unwrap_or(true)
     }
 
     fn database(&self) -> MutexGuard<'_, Database> {
