@@ -18,6 +18,7 @@ mod import_agent;
 mod init;
 mod list;
 mod lists;
+mod manual;
 mod migrate;
 mod migrate_config;
 mod openapi;
@@ -125,6 +126,8 @@ pub enum Command {
     MigrateConfig(migrate_config::Args),
     /// Print a short Markdown guide for a coding agent
     HowTo(how_to::Args),
+    /// Print the help of every command as Markdown, or write man pages
+    Manual(manual::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Print the name and version
@@ -170,6 +173,7 @@ impl Command {
             Self::Catalog(command) => command.run(output),
             Self::MigrateConfig(args) => args.run(output),
             Self::HowTo(args) => Ok(args.run(output)),
+            Self::Manual(args) => args.run(output),
             Self::Completions(args) => Ok(args.run()),
             Self::Version => Ok(version::run(output)),
         }

@@ -40,11 +40,15 @@ pub fn build(targets: &[&str]) -> Result<Built> {
     build_with(command(), targets)
 }
 
-/// Builds as packages do: optimised, with the editor and Temporal.
-pub fn build_release(targets: &[&str]) -> Result<Built> {
+pub fn build_with_editor(options: &[&str]) -> Result<Built> {
     let mut cargo = command();
     cargo.env("FLOWMCP_EDITOR", "embed");
-    build_with(cargo, &[&["--release"], targets].concat())
+    build_with(cargo, options)
+}
+
+/// Builds as packages do: optimised, with the editor and Temporal.
+pub fn build_release(targets: &[&str]) -> Result<Built> {
+    build_with_editor(&[&["--release"], targets].concat())
 }
 
 /// The given executable, or else a release build.

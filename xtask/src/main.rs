@@ -4,13 +4,16 @@
 
 mod bench;
 mod cargo;
+mod dist;
 mod e2e;
 mod editor;
 mod graphs;
+mod handshake;
 mod http;
 mod isolated;
 mod peers;
 mod process;
+mod stdio;
 mod suites;
 mod temporal;
 mod user;
@@ -23,6 +26,8 @@ use clap::Parser;
 enum Task {
     /// Measure speed and memory, and print the tables of docs/benchmarks.md
     Bench(Box<bench::Args>),
+    /// Pack a release archive into target/dist, and try it outside the checkout
+    Dist(dist::Args),
     /// Test the binary against the MCP conformance suite and real clients and servers
     E2e(e2e::Args),
     #[command(hide = true)]
@@ -32,6 +37,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(*args),
+        Task::Dist(args) => dist::run(&args),
         Task::E2e(args) => e2e::run(&args),
         Task::Launch(args) => bench::launcher::run(&args),
     }

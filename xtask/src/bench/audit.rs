@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::Bench;
-use super::mcp::stdio::Client;
 use super::report::{median, table, timed};
+use crate::stdio::Client;
 
 const HISTORY: usize = 10_000;
 const AT_ONCE: usize = 8;

@@ -1,5 +1,6 @@
 //! `cargo xtask e2e`: the built binary against other people's clients, servers and test suites.
 
+mod archive;
 mod audited_runs;
 mod client_conformance;
 mod conformance;
@@ -42,6 +43,7 @@ const SUITES: &[Suite<Stage>] = &[
     ("temporal-tls", temporal::tls::run),
     ("temporal-crashes", temporal::crashes::run),
     ("temporal-long-runs", temporal::long_runs::run),
+    ("archive", archive::run),
 ];
 
 #[derive(clap::Args)]
@@ -77,7 +79,9 @@ impl Stage {
 
 pub fn run(args: &Args) -> Result<()> {
     // With the examples, dependencies get the features that `cargo test` has already built.
-    let built = cargo::build(&["--bins", "--examples"])?;
+    let packs = args.suites.is_empty() || args.suites.iter().any(|name| name == "archive");
+    let build = if packs { cargo::build_with_editor } else { cargo::build };
+    let built = build(&["--bins", "--examples"])?;
     let flowmcp = match &args.binary {
         Some(binary) => cargo::flowmcp(Some(binary))?,
         None => built.executable("flowmcp")?,

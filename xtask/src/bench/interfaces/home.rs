@@ -7,9 +7,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::bench::flow::graphs;
-use crate::bench::mcp::stdio::Client;
 use crate::bench::mock::Mock;
 use crate::bench::{PUBLIC_SCHEMAS, SETTLING_TIME, catalog, generate};
+use crate::stdio::Client;
 use crate::user::User;
 
 /// The editor's API needs no web app, so a binary without one will do.

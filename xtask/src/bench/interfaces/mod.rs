@@ -13,11 +13,13 @@ use self::home::Sizes;
 use super::Bench;
 use super::flow::graphs;
 use super::launcher::measure_as;
-use super::mcp::{load, stdio};
+use super::mcp::load;
 use super::mock::Mock;
 use super::report::{median, table, timed};
+use crate::handshake::WITH_SESSIONS;
 use crate::http::Connection;
 use crate::process::Listening;
+use crate::stdio;
 use crate::user::User;
 
 /// In tenths of the usual size.
@@ -106,7 +108,7 @@ impl Interfaces<'_> {
         if let Some((tool, arguments)) = &feature.mcp {
             let arguments = arguments.to_string();
             stdio = time(&mut || timed(|| self.stdio.call(tool, &arguments)))?;
-            let mut client = load::Client::connect(self.http.port, load::WITH_SESSIONS, tool)?;
+            let mut client = load::Client::connect(self.http.port, WITH_SESSIONS, tool)?;
             http = time(&mut || timed(|| client.call(&arguments)))?;
         }
         let (route, body) =

@@ -9,25 +9,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use crate::handshake::{INITIALIZED, STATELESS, initialize};
 use crate::http::{Connection, Message, read_message};
-
-pub const WITH_SESSIONS: &str = "2025-11-25";
-pub const STATELESS: &str = "2026-07-28";
 
 pub struct Client {
     connection: Connection,
     /// The call's parameters but for its arguments, as JSON fields.
     fields: String,
 }
-
-pub fn initialize() -> String {
-    let client = json!({"name": "bench", "version": "1"});
-    let params =
-        json!({"protocolVersion": WITH_SESSIONS, "capabilities": {}, "clientInfo": client});
-    json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params}).to_string()
-}
-
-pub const INITIALIZED: &str = r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
 
 impl Client {
     pub fn connect(port: u16, revision: &str, tool: &str) -> Result<Self> {
@@ -142,6 +131,7 @@ pub fn start_mirror() -> Result<u16> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::handshake::WITH_SESSIONS;
 
     #[test]
     fn every_call_is_made_once() {

@@ -5,7 +5,6 @@ pub mod load;
 mod relay;
 mod soak;
 mod start;
-pub mod stdio;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -13,6 +12,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::Bench;
+use crate::handshake::WITH_SESSIONS;
 use crate::isolated;
 use crate::peers::Peers;
 use crate::process::output;
@@ -28,14 +28,7 @@ impl Stage<'_> {
     /// A user who has added the echo server as `echo`.
     fn user(&self) -> Result<User<'_>> {
         let user = User::new(&self.bench.flowmcp, &self.peers)?;
-        user.run(&[
-            "server",
-            "add",
-            "echo",
-            "--",
-            &self.echo.to_string_lossy(),
-            load::WITH_SESSIONS,
-        ])?;
+        user.run(&["server", "add", "echo", "--", &self.echo.to_string_lossy(), WITH_SESSIONS])?;
         Ok(user)
     }
 

@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::Stage;
-use super::load::{self, Client, Timings, WITH_SESSIONS};
+use super::load::{self, Client, Timings};
 use crate::bench::report::table;
+use crate::handshake::WITH_SESSIONS;
 use crate::process::Listening;
 
 /// Enough for the peer's compiler to settle.

@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::Stage;
-use super::load::{Client, STATELESS, Timings, WITH_SESSIONS};
+use super::load::{Client, Timings};
 use crate::bench::report::table;
+use crate::handshake::{STATELESS, WITH_SESSIONS};
 
 const CLIENTS: usize = 64;
 const STAGES: usize = 5;

@@ -3,9 +3,9 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::stdio::Client;
 use crate::bench::report::{median, table, timed};
 use crate::bench::{Bench, SETTLING_TIME};
+use crate::stdio::Client;
 use crate::user::User;
 
 pub fn measure(bench: &Bench) -> Result<String> {

@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use anyhow::{Context, Result};
 
-use super::load::{INITIALIZED, initialize};
+use crate::handshake::{INITIALIZED, initialize};
 use crate::user::User;
 
 pub struct Client {
