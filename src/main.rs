@@ -5,6 +5,8 @@ mod browser;
 mod caret;
 mod cli;
 mod commands;
+#[cfg(test)]
+mod docs_tests;
 mod log;
 mod report;
 mod signals;

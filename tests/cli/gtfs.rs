@@ -4,28 +4,15 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Mock, Reply, User, each, mentions, names};
+use crate::support::{Mock, Reply, User, each, mentions, names, write_feed};
 
 const DATABASE: &str = ".flowmcp/resources/town.db";
 const CONVERT: [&str; 5] = ["gtfs", "convert", "feed", "--output", "~/.flowmcp/resources/town.db"];
 
-fn write_feed(user: &User, stop_name: &str) {
-    for (name, text) in [
-        ("agency", "agency_name,agency_url,agency_timezone\nTown,https://example.org,UTC"),
-        ("stops", &format!("stop_id,stop_name,stop_lat,stop_lon\n007,{stop_name},52.5,13.4")),
-        ("routes", "route_id,route_short_name,route_type\nR,1,3"),
-        ("calendar_dates", "service_id,date,exception_type\nS,20270104,1"),
-        ("trips", "route_id,service_id,trip_id\nR,S,T"),
-        ("stop_times", "trip_id,departure_time,stop_id,stop_sequence\nT,24:10:00,007,1"),
-    ] {
-        user.write(&format!("project/feed/{name}.txt"), text);
-    }
-}
-
 #[test]
 fn a_conversion_reports_its_seal_and_capabilities() {
     let user = User::new();
-    write_feed(&user, "Market");
+    write_feed(&user, "007", "Market");
     let ran = user.run(&CONVERT);
     let done = ran.ok();
     assert_eq!(ran.stderr, "");
@@ -46,10 +33,10 @@ fn a_conversion_reports_its_seal_and_capabilities() {
 #[test]
 fn a_refusal_names_file_line_and_cause_and_keeps_the_old_database() {
     let user = User::new();
-    write_feed(&user, "Market");
+    write_feed(&user, "007", "Market");
     user.ok(&CONVERT);
     let old = fs::read(user.path(DATABASE)).unwrap();
-    write_feed(&user, "Market, North");
+    write_feed(&user, "007", "Market, North");
     let refusal = user.fails(&CONVERT, "FED-003");
     mentions(&refusal["error"], &["stops.txt, line 2", "stop_lat", "North"]);
     assert_eq!((&refusal["aborted"], &refusal["seal"]), (&json!(true), &Value::Null));
@@ -79,7 +66,7 @@ fn a_schema_has_tools_once_its_feed_is_converted_and_follows_a_rebuild() {
     assert!(!user.path(DATABASE).exists());
 
     for name in ["Market", "Market Square"] {
-        write_feed(&user, name);
+        write_feed(&user, "007", name);
         user.ok(&CONVERT);
         assert_eq!(each(&user.ok(&search)["content"], "stop_name"), [name]);
     }
@@ -98,7 +85,7 @@ fn a_schema_has_tools_once_its_feed_is_converted_and_follows_a_rebuild() {
         }])
     );
 
-    write_feed(&user, "Market, North");
+    write_feed(&user, "007", "Market, North");
     user.ok(&[&CONVERT[..], &["--force"]].concat());
     user.fails(&search, "RES-032");
 }

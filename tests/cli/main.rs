@@ -12,6 +12,8 @@ mod config;
 mod crowds;
 #[cfg(target_os = "linux")]
 mod disk;
+#[cfg(unix)]
+mod docs;
 mod doctor;
 mod env;
 mod flow_check;

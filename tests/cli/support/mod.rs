@@ -3,6 +3,7 @@
 mod demo;
 #[cfg(target_os = "linux")]
 mod disk;
+mod feed;
 mod fixture;
 mod graph;
 mod inspect;
@@ -15,6 +16,7 @@ mod user;
 pub use demo::{
     Demo, KEY, SCHEMA_FILE, answering, cached, hooks, keyed, only, request, valued, with,
 };
+pub use feed::write_feed;
 pub use fixture::fixture;
 pub use graph::Graph;
 pub use inspect::{each, files_under, mentions, names};
