@@ -18,7 +18,6 @@ const NOT_RUN: &[&str] = &[
     "find_place_openmeteo",
     "parks.nearPoint",
     "npx ",
-    "folder add flowmcp-schemas-public",
     "read_text_file_files",
     "--action Copier.copy",
     // They need a language model or a coding agent, or what one has done.
