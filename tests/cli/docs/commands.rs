@@ -17,6 +17,7 @@ const NOT_RUN: &[&str] = &[
     // They need the network, or a server that is downloaded.
     "find_place_openmeteo",
     "parks.nearPoint",
+    "deterministic shop",
     "npx ",
     "read_text_file_files",
     "--action Copier.copy",
