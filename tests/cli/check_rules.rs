@@ -68,6 +68,7 @@ const SCHEMA: &[Case] = &[
     ("'4.0.0'", "'3.0.0'", "VAL014?"),
     ("https://api", "http://api", "VAL015"),
     ("https://api", "api", "VAL015"),
+    ("https://api.example.com", "https://?at={place}", "VAL015 VAL084"),
     ("api.example.com", "api.example.com/", "VAL015?"),
     ("root:", "skills: {}, root:", "VAL016"),
     ("root:", "routes: { a: {} }, root:", "VAL017"),

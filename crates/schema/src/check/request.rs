@@ -213,7 +213,8 @@ pub fn check_root(findings: &mut Findings, context: &Context, at: &Place) {
     // What a key or an argument fills in cannot be judged.
     let is_literal = template.0.iter().all(|piece| matches!(piece, Piece::Text(_)));
     let has_slots = !is_literal || root.contains('{') || root.contains("/:");
-    let is_url = ["https://", "http://"].iter().any(|scheme| root.starts_with(scheme))
+    let after_scheme = ["https://", "http://"].iter().find_map(|scheme| root.strip_prefix(scheme));
+    let is_url = after_scheme.is_some_and(|rest| !rest.starts_with(['/', '?', '#']))
         && (has_slots || Url::parse(root).is_ok());
     if let Err(error) = schema::check_root(root) {
         findings.error("VAL015", at, &error).fix(error.fix.unwrap_or_default());
