@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 pub struct Connection {
     stream: BufReader<TcpStream>,
+    port: u16,
     headers: String,
 }
 
@@ -24,7 +25,12 @@ impl Connection {
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(Duration::from_secs(30)))?;
         let headers = format!("host: 127.0.0.1:{port}\r\ncontent-type: application/json\r\n");
-        Ok(Self { stream: BufReader::new(stream), headers })
+        Ok(Self { stream: BufReader::new(stream), port, headers })
+    }
+
+    pub fn reopen(&mut self) -> Result<()> {
+        self.stream = Self::open(self.port)?.stream;
+        Ok(())
     }
 
     /// For every later request.

@@ -70,6 +70,8 @@ pub struct Timings {
 impl Timings {
     /// Has the clients share `calls` between them, each waiting for one answer before its next call.
     pub fn add(&mut self, clients: &mut [Client], calls: usize) -> Result<()> {
+        // Node closes a connection that has waited five seconds for another server's turn.
+        clients.iter_mut().try_for_each(|client| client.connection.reopen())?;
         let (count, start) = (clients.len(), Instant::now());
         let latencies = thread::scope(|scope| {
             let threads: Vec<_> = (0..)
