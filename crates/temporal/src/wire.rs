@@ -67,6 +67,8 @@ pub enum Returned {
     Done(Done),
     /// Of a local activity, whose input no history keeps.
     Events(Vec<Event>),
+    /// A step that took too long for a local activity.
+    Abandoned,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -17,6 +17,8 @@ use crate::payload::{pack, pack_within_limit, raw, unpack};
 use crate::wire::{Done, Parcel, Returned, Task};
 
 pub const HEARTBEAT: Duration = Duration::from_secs(3);
+/// While local activities run, no signal reaches their run, and no client sees its steps.
+pub const LOCAL_TIME: Duration = Duration::from_secs(1);
 /// Bounds on the performers that are kept. Each may hold a sandbox, and old settings.
 const KEPT_RUNS: usize = 512;
 const KEPT_TIME: Duration = Duration::from_secs(5);
@@ -49,6 +51,9 @@ impl Activities {
             false => tokio::select! {
                 biased;
                 result = self.perform(task, events.last(), &context) => Some(result),
+                () = tokio::time::sleep(LOCAL_TIME), if ctx.info().is_local => {
+                    return Ok(raw(pack(&Returned::Abandoned)));
+                }
                 () = heartbeat(&ctx) => return Err(Error::new(Code::Temporal, "the step was broken off").into()),
             },
         };

@@ -3,7 +3,10 @@
 use std::collections::VecDeque;
 
 use flowmcp_runs::{Event, Head, Record, kinds};
+use jiff::Timestamp;
 use serde_json::value::RawValue;
+
+use super::activities::LOCAL_TIME;
 
 /// What a workflow task may hold before its last step. With one input and one result of the largest
 /// size, that stays under gRPC's 4 MiB.
@@ -67,6 +70,12 @@ impl Ledger {
     /// Whether the workflow task must end before more is added to it.
     pub fn is_task_full(&self) -> bool {
         self.sent - self.delivered + self.pending_bytes > TASK_BYTES
+    }
+
+    /// Whether local activities have kept an event from clients for too long.
+    pub fn is_overdue(&self) -> bool {
+        let time = |text: &str| text.parse::<Timestamp>().unwrap_or_default();
+        self.pending.front().is_some_and(|oldest| time(&oldest.at) + LOCAL_TIME < time(&self.now))
     }
 
     /// The oldest events: all of them, unless the task was full before the last was added.

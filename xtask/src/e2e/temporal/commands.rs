@@ -19,6 +19,7 @@ pub fn run(stage: &Stage) -> Result<String> {
     read_the_record(&author, &reader)?;
     decide(&team, &author, &reader)?;
     outlive_the_command(&team, &author, &reader)?;
+    watch_slow_scripts(&author, &reader)?;
     call_flows(&author, &keyholder)?;
     choose_by_flags(&team)?;
 
@@ -107,6 +108,28 @@ fn outlive_the_command(team: &Team, author: &Member, reader: &Member) -> Result<
     team.api.release();
     reader.await_state(&orphan, "completed")?;
     expect(&json!(["after-doomed", "after-orphan"].map(|key| team.api.count(key))), json!([0, 1]))
+}
+
+/// Local activities would hide a long script, and a row of short ones, until all had ended.
+fn watch_slow_scripts(author: &Member, reader: &Member) -> Result<()> {
+    for (milliseconds, first_step) in [(25_000, "open"), (500, "finished")] {
+        author.save_flow(&flows::naps(milliseconds))?;
+        let mut command = author.spawn(&["flow", "run", "naps.rocketflow"])?;
+        let id = id_of(&reader.await_runs(&["--state", "running"], 1)?[0])?;
+        let shown = eventually("a script is shown", || {
+            Ok(Some(reader.ask(&["runs", "show", &id])?).filter(|it| it["stepCount"] != 0))
+        })?;
+        expect_fields(&shown, json!({"steps/0/state": first_step}))?;
+        ensure!(
+            shown["stepCount"].as_u64() < Some(100),
+            "no step was shown until {}",
+            shown["stepCount"]
+        );
+        expect_fields(&reader.ask(&["runs", "cancel", &id])?, json!({"state": "cancelled"}))?;
+        command.wait()?;
+        reader.await_runs(&["--state", "running"], 0)?;
+    }
+    Ok(())
 }
 
 fn call_flows(author: &Member, keyholder: &Member) -> Result<()> {

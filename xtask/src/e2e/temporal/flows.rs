@@ -86,6 +86,15 @@ fn scripts() -> Value {
     })
 }
 
+/// Runs a script that sleeps this long, a thousand times.
+pub fn naps(milliseconds: u32) -> Value {
+    flow("naps", &[], |graph, _| {
+        let code = format!("await new Promise((wake) => setTimeout(wake, {milliseconds}))");
+        let turns = graph.value("Int", 1000);
+        graph.repeat(turns, |graph, _| drop(graph.step("script", json!({"code": code}), &[])))
+    })
+}
+
 /// Writes `w0`, `w1` and so on, while an approval is open beside that. Gives their number and the note.
 fn writes() -> Value {
     flow("writes", &[("steps", "Int")], |graph, start| {
@@ -127,6 +136,14 @@ pub fn delegate() -> Value {
     flow("delegate", &[("key", "String")], |graph, start| {
         call(graph, "measure_flows", start.at("key"))
     })
+}
+
+/// A routine whose every run waits for an approval.
+pub fn nagging() -> Value {
+    let mut graph = Graph::default();
+    graph.step("start", json!({"triggerType": "routine", "fixedRate": 3000}), &[]);
+    graph.step("approval", json!({"message": "Now?"}), &[]);
+    graph.document("main", "nagging")
 }
 
 /// A flow with this trigger, which writes its `key`: by default its own name.

@@ -1,7 +1,7 @@
 //! The same flows on both engines, which must give the same answers and record the same steps.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use mock_servers::{Heard, Reply, Say, ScriptedModel};
@@ -64,7 +64,7 @@ fn compare(local: &Member, remote: &Member, (file, input): &Case) -> Result<Stri
 fn outcome(
     member: &Member,
     engine: &str,
-    file: &std::path::Path,
+    file: &Path,
     input: &Value,
 ) -> Result<([Value; 2], String)> {
     let ran = member.ask(&[
@@ -75,7 +75,10 @@ fn outcome(
         &file.to_string_lossy(),
         &input.to_string(),
     ])?;
-    let Ok(id) = id_of(&ran) else { return Ok(([ran, Value::Null], String::new())) };
+    if ran["code"] == "FLW-002" {
+        return Ok(([ran, Value::Null], String::new()));
+    }
+    let id = id_of(&ran)?;
     let mut shown = member.ask(&["runs", "show", "--engine", engine, &id])?;
     // Parallel steps may start in any order.
     shown["steps"]

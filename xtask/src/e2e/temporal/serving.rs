@@ -36,6 +36,7 @@ pub fn run(stage: &Stage) -> Result<String> {
     editors(&Web::editor(&one)?, &Web::editor(&two)?, &one)?;
     let have_fired = || ROUTINES.iter().all(|name| team.api.count(name) >= 3);
     eventually("the routines fire", || Ok(have_fired().then_some(())))?;
+    routine_that_waits(&team, [&one, &two])?;
     drop((first, second));
     routines_fired_once(&team, &one)?;
     Ok("routes, events, tasks, routines and the editor work across two replicas".to_owned())
@@ -130,6 +131,19 @@ fn editors(first: &Web, second: &Web, person: &Member) -> Result<()> {
     expect_fields(&second.api("cancel", doomed.clone())?, json!({"state": "cancelled"}))?;
     person.await_runs(&["--state", "cancelled"], 2)?;
     expect_mention(&first.api("runs", json!({"state": "cancelled"}))?, &id_of(&doomed)?)
+}
+
+/// A run that waits holds up no firing. The schedule comes and goes with the file.
+fn routine_that_waits(team: &Team, servers: [&Member; 2]) -> Result<()> {
+    let file = servers[0].shelve(&flows::nagging())?;
+    eventually("two runs of a routine wait", || {
+        Ok((servers[1].runs(&["--flow", "nagging", "--state", "waiting"])?.len() > 1).then_some(()))
+    })?;
+    std::fs::remove_file(file)?;
+    eventually("its schedule is gone", || {
+        let listed = team.server.ask(&["schedule", "list"])?;
+        Ok((!listed.to_string().contains("nagging")).then_some(()))
+    })
 }
 
 /// Each has one schedule, and one run and one write for each time that it fired.

@@ -25,6 +25,7 @@ impl<'a> Team<'a> {
         let member = Member::new(self.stage)?;
         member.user.save("catalog/providers/api/api.mjs", self.api.schema())?;
         member.user.run(&["folder", "add", "catalog"])?;
+        member.user.run(&["folder", "add", "--starter"])?;
         flows::usual().iter().try_for_each(|flow| member.save_flow(flow).map(drop))?;
         Ok(member)
     }

@@ -3,7 +3,7 @@
 mod steps;
 mod stops;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use flowmcp_flow::Machine;
 use flowmcp_runs::{Course, Ending, Event, Order, Record, Request, State};
@@ -28,6 +28,8 @@ pub struct Driver<'w> {
     running: Vec<Running<'w>>,
     /// In bytes, by node.
     largest_results: HashMap<&'w str, usize>,
+    /// The scripts that were too slow for a local activity.
+    slow_nodes: HashSet<&'w str>,
     /// The length at which to continue as new.
     renewal: Length,
     /// The workflow that started this run for a schedule, until it is released.
@@ -64,6 +66,7 @@ impl<'w> Driver<'w> {
             course,
             running: Vec::new(),
             largest_results: HashMap::new(),
+            slow_nodes: HashSet::new(),
             renewal: STRETCH,
             firing: context.info().parent().map(|parent| parent.workflow_id().to_owned()),
         };
@@ -92,7 +95,7 @@ impl<'w> Driver<'w> {
             {
                 self.note_signal();
                 self.course.decide(&step, approved, &note, &by);
-            } else if self.course.record.is_task_full() {
+            } else if self.course.record.is_task_full() || self.course.record.is_overdue() {
                 self.end_task().await;
             } else if may_start && let Some(effect) = self.course.unstarted.pop_front() {
                 self.start(effect).await?;

@@ -61,7 +61,8 @@ impl<'w> Driver<'w> {
         // Nothing outside can tell that these were run again, and no other step waits for them.
         let is_local = matches!(action, Action::Script { .. } | Action::Log)
             && self.running.is_empty()
-            && self.course.unstarted.is_empty();
+            && self.course.unstarted.is_empty()
+            && !self.slow_nodes.contains(&*effect.at.node);
         let own_input =
             (is_local || matches!(action, Action::Model { .. })).then(|| effect.input.to_json());
         let recorded = recorded_input(&effect);
@@ -80,12 +81,19 @@ impl<'w> Driver<'w> {
         let terms = Terms { cwd: Default::default(), ..self.order.run.terms };
         let (step, action, at) = (id.clone(), Action::clone(action), effect.at.clone());
         let task = Some(Task { step, action, at, input: own_input, write, terms });
+        let mut parcel = Parcel { events: Vec::new(), task };
         if is_local {
-            let answer = self.send_locally(&Parcel { events: Vec::new(), task }).await;
-            return self.finish(id, write, answer);
+            match read(self.send_locally(&parcel).await)? {
+                Some(Returned::Abandoned) => self.slow_nodes.insert(&effect.at.node),
+                returned => {
+                    self.finish(id, write, returned);
+                    return Ok(());
+                }
+            };
+            parcel.task = parcel.task.map(|task| Task { input: None, ..task });
         }
-        let events = self.course.record.take();
-        let (mark, answer) = self.send(&Parcel { events, task });
+        parcel.events = self.course.record.take();
+        let (mark, answer) = self.send(&parcel);
         self.running.push(Running { step: effect.id, node: &effect.at.node, write, mark, answer });
         Ok(())
     }
@@ -115,7 +123,8 @@ impl<'w> Driver<'w> {
         self.course.record.receive(0, size(&answer));
         let largest = self.largest_results.entry(node).or_default();
         *largest = size(&answer).max(*largest);
-        self.finish(&step, write, answer).map(|()| true)
+        self.finish(&step, write, read(answer)?);
+        Ok(true)
     }
 
     /// In a fixed order. `FuturesUnordered` wakes itself, which the SDK takes for non-determinism.
@@ -126,10 +135,9 @@ impl<'w> Driver<'w> {
         })
     }
 
-    fn finish(&mut self, step: &str, write: bool, answer: Answer) -> Result<()> {
-        let returned = answer.map(|it| unpack(&it.payloads));
+    fn finish(&mut self, step: &str, write: bool, returned: Option<Returned>) {
         match returned {
-            Ok(Ok(Returned::Done(Done { at, notes, result, .. }))) => {
+            Some(Returned::Done(Done { at, notes, result, .. })) => {
                 self.course.record.set_time(at);
                 notes.into_iter().for_each(|note| self.course.note(note));
                 match result {
@@ -138,7 +146,6 @@ impl<'w> Driver<'w> {
                 }
                 self.course.record.omit_result(step);
             }
-            Ok(Err(unreadable)) => return Err(unreadable),
             // Only an operator can end an activity in another way.
             _ if write => self.course.lose(step),
             _ => self.course.finish(
@@ -146,7 +153,6 @@ impl<'w> Driver<'w> {
                 Err(Error::new(Code::Temporal, "the step's activity was ended from outside")),
             ),
         }
-        Ok(())
     }
 
     /// Puts every event into the history.
@@ -195,6 +201,11 @@ impl<'w> Driver<'w> {
         self.course.record.send(1, size(&answer));
         answer
     }
+}
+
+/// `None` if the activity failed.
+fn read(answer: Answer) -> Result<Option<Returned>> {
+    answer.ok().map(|it| unpack(&it.payloads)).transpose()
 }
 
 fn size(answer: &Answer) -> usize {
