@@ -22,7 +22,7 @@ const LONGEST_FLUSH: Duration = Duration::from_millis(500);
 /// Bare messages, for a command that soon ends.
 pub fn for_command() {
     let log = fmt::layer().with_writer(io::stderr).without_time().with_target(false);
-    install(log.with_level(false).log_internal_errors(false));
+    install(log.with_level(false).log_internal_errors(false), false);
 }
 
 /// Timed lines, which are JSON unless a person is reading. Logging never holds a request up.
@@ -31,19 +31,25 @@ pub fn for_server(json: bool) -> Flush {
     let queue = Arc::new(Queue { lines, dropped: AtomicUsize::new(0) });
     let log = fmt::layer().with_writer(queue.clone()).with_target(false).log_internal_errors(false);
     if json || !io::stderr().is_terminal() {
-        install(log.json().flatten_event(true).with_current_span(false).with_span_list(false));
+        install(
+            log.json().flatten_event(true).with_current_span(false).with_span_list(false),
+            true,
+        );
     } else {
-        install(log);
+        install(log, true);
     }
     let flush = Flush(queue.clone());
     thread::spawn(move || write_lines(&queue, &queued));
     flush
 }
 
-fn install(log: impl Layer<Registry> + Send + Sync) {
+fn install(log: impl Layer<Registry> + Send + Sync, is_server: bool) {
     // Libraries log URLs and headers, which may hold keys.
-    let ours =
-        filter_fn(|event| event.target().starts_with("flowmcp") && *event.level() <= Level::INFO);
+    let ours = filter_fn(move |event| match event.target() {
+        // Nothing else tells that a worker has lost its server.
+        "temporalio_client::retry" => is_server && *event.level() <= Level::WARN,
+        target => target.starts_with("flowmcp") && *event.level() <= Level::INFO,
+    });
     tracing_subscriber::registry().with(log).with(ours).init();
 }
 

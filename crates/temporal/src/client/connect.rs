@@ -14,7 +14,7 @@ use temporalio_client::{
 };
 use temporalio_common::protos::temporal::api::workflowservice::v1::DescribeNamespaceRequest;
 
-use super::{Client, root_cause};
+use super::{Client, reason, root_cause};
 
 const USUAL_PORT: u16 = 7233;
 const CONNECT_TIME: Duration = Duration::from_secs(5);
@@ -34,10 +34,11 @@ impl Client {
         let service = temporalio_client::Client::connect(options.build(), namespace).await;
         let service = service.map_err(|cause| {
             let why = match &cause {
-                ClientConnectError::SystemInfoCallError(status) => status.message().to_owned(),
+                ClientConnectError::SystemInfoCallError(status) => reason(status),
                 other => root_cause(other),
             };
-            Error::new(Code::Temporal, format!("Cannot connect to Temporal at {}: {why}", cluster.address))
+            let (address, tls) = (&cluster.address, if cluster.tls.is_some() { "with" } else { "without" });
+            Error::new(Code::Temporal, format!("Cannot connect to Temporal at {address} {tls} TLS: {why}"))
                 .fix("Check the address, TLS and TEMPORAL_API_KEY. To try it out: temporal server start-dev")
         })?;
         let client = Self { service, cluster, mirrors: Mutex::default() };

@@ -155,10 +155,8 @@ impl Client {
     }
 
     fn failure(&self, status: &Status) -> Error {
-        let why = Some(status.message())
-            .filter(|it| !it.is_empty())
-            .unwrap_or(status.code().description());
-        Error::new(Code::Temporal, format!("Temporal at {} answered: {why}", self.cluster.address))
+        let (address, why) = (&self.cluster.address, reason(status));
+        Error::new(Code::Temporal, format!("A request to Temporal at {address} failed: {why}"))
     }
 }
 
@@ -170,6 +168,15 @@ fn execution(run: &str, segment: &str) -> Option<WorkflowExecution> {
 /// With it, a request that the SDK sends again counts once. Some databases insist on a UUID.
 fn request_id() -> String {
     uuid::Uuid::new_v4().to_string()
+}
+
+/// What the server said, or what kept it from saying anything.
+fn reason(status: &Status) -> String {
+    match (std::error::Error::source(status), status.message()) {
+        (Some(cause), _) => root_cause(cause),
+        (None, "") => status.code().description().to_owned(),
+        (None, message) => message.to_owned(),
+    }
 }
 
 pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {

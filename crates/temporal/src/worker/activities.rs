@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use flowmcp_flow::ir::Action;
 use flowmcp_flow::{Effect, Value};
 use flowmcp_runs::{Equip, Event, Performers, Step, StepContext, Terms, timestamp};
 use flowmcp_tool::{Code, Error, Result};
@@ -83,6 +84,13 @@ impl Activities {
         context: &StepContext,
     ) -> Result<Json> {
         let Task { step, action, at, input, write, terms } = task;
+        // Clients refuse such a flow, but other programs can start a workflow too.
+        if let Action::Mcp(_) = action {
+            return Err(Error::new(
+                Code::FlowUnsupported,
+                "a worker opens no connection that a flow names",
+            ));
+        }
         let recorded =
             || started.and_then(|event| Step::started_by(event).ok()?).map(|it| it.input);
         let input = input.or_else(recorded).unwrap_or_default().try_into()?;
@@ -124,5 +132,29 @@ impl Activities {
 async fn heartbeat(context: &ActivityContext) {
     while tokio::time::timeout(HEARTBEAT, context.cancelled()).await.is_err() {
         context.record_heartbeat(()).await.ok();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use flowmcp_flow::ir::{Mcp, Origin};
+    use futures::FutureExt;
+
+    use super::*;
+
+    #[test]
+    fn a_worker_starts_no_command_that_a_workflow_names() {
+        let activities = Activities::new(Arc::new(|_| panic!("no performer is asked")));
+        let task = Task {
+            step: "connect".to_owned(),
+            action: Action::Mcp(Mcp::Connect),
+            at: Origin::default(),
+            input: Some(serde_json::json!({"command": "true"})),
+            write: true,
+            terms: Terms { may_spawn: true, ..Terms::default() },
+        };
+        let context = StepContext::new("run", "connect", unbounded_channel().0);
+        let result = activities.perform(task, None, &context).now_or_never().unwrap();
+        assert_eq!(result.unwrap_err().code, Code::FlowUnsupported);
     }
 }

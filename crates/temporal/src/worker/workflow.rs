@@ -33,6 +33,7 @@ impl FlowRun {
             },
             Err(error) => error,
         };
+        tracing::warn!(run = ctx.workflow_id(), code = refusal.code.as_str(), "{refusal}");
         // Failing only the task leaves the run to a worker that can read it.
         ctx.force_task_fail(refusal);
         std::future::pending().await

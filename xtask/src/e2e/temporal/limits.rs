@@ -8,6 +8,7 @@ use super::team::Team;
 use super::{expect_fields, expect_mention, flows};
 use crate::e2e::Stage;
 use crate::e2e::upstreams::expect;
+use crate::process::eventually;
 
 const CONNECTING: &str = r#"use ta MCP;
 MCPServer files = MCP::ConnectMCPServer(command = "false");
@@ -20,7 +21,6 @@ pub fn run(stage: &Stage) -> Result<String> {
     expect(&client.runs(&[])?.into(), json!([]))?;
     let worker = keyholder.work(&[])?;
     large_results(&team, &client)?;
-    worker.stop()?;
 
     let address = team.server.address();
     drop(team);
@@ -29,6 +29,8 @@ pub fn run(stage: &Stage) -> Result<String> {
         expect_fields(&answer, json!({"status": false}))?;
         expect_mention(&answer["error"], &address)?;
     }
+    eventually("the worker logs that", || Ok(worker.log()?.contains("retried").then_some(())))?;
+    worker.stop()?;
     Ok(format!(
         "large results pass or fail their step, {refused} flows are refused, and a missing server is named"
     ))

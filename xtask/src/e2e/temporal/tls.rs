@@ -1,11 +1,11 @@
 //! Temporal behind a proxy that wants TLS, a client certificate and an API key.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use serde_json::{Value, json};
 
 use super::team::Team;
-use super::{expect_fields, history, id_of};
+use super::{expect_fields, expect_mention, history, id_of};
 use crate::e2e::Stage;
 use crate::process::Listening;
 use crate::user::User;
@@ -35,7 +35,7 @@ pub fn run(stage: &Stage) -> Result<String> {
     let ran = admitted.run("scripts", json!({"steps": 2}))?;
     expect_fields(&ran, json!({"content": 2}))?;
     let written = history::as_text(&team.server, &id_of(&ran)?)? + &worker.log()?;
-    anyhow::ensure!(!written.contains(KEY), "the API key is in the history or the log");
+    ensure!(!written.contains(KEY), "the API key is in the history or the log");
 
     let without = |fields: &[&str]| {
         let kept = tls
@@ -46,15 +46,16 @@ pub fn run(stage: &Stage) -> Result<String> {
         kept.map(|(name, value)| (name.clone(), value.clone())).collect::<Value>()
     };
     let refused = [
-        (tls.clone(), "another-key-1234"),
-        (without(&["ca"]), KEY),
-        (without(&["serverName"]), KEY),
-        (without(&["cert", "key"]), KEY),
-        (json!(false), KEY),
+        (tls.clone(), "another-key-1234", "unauthorized"),
+        (without(&["ca"]), KEY, "UnknownIssuer"),
+        (without(&["serverName"]), KEY, "not valid for name"),
+        (without(&["cert", "key"]), KEY, "with TLS"),
+        (json!(false), KEY, "without TLS"),
     ];
-    for (tls, key) in &refused {
+    for (tls, key, cause) in &refused {
         let answer = member(tls, key)?.ask(&["runs", "list"])?;
-        anyhow::ensure!(
+        expect_mention(&answer["error"], cause)?;
+        ensure!(
             answer["status"] == false && !answer.to_string().contains(key),
             "{tls} gives {answer}"
         );
