@@ -76,6 +76,7 @@ pub struct Done {
     pub step: String,
     /// By the worker's clock. A workflow's own may read differently in a replay.
     pub at: String,
+    pub milliseconds: u64,
     pub notes: Vec<Event>,
     /// `None` for a write that an earlier attempt may have sent.
     pub result: Option<Result<Json>>,

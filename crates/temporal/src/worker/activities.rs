@@ -47,6 +47,7 @@ impl Activities {
         let (step, (sender, mut receiver)) = (task.step.clone(), unbounded_channel());
         let context =
             StepContext::new(ctx.info().workflow_id.as_deref().unwrap_or_default(), &step, sender);
+        let began = Instant::now();
         let result = match task.write && ctx.info().attempt > 1 {
             true => None,
             false => tokio::select! {
@@ -62,6 +63,7 @@ impl Activities {
             Returned::Done(Done {
                 step: step.clone(),
                 at: timestamp(jiff::Timestamp::now()),
+                milliseconds: began.elapsed().as_millis() as u64,
                 notes,
                 result,
             })

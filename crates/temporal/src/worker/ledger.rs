@@ -1,9 +1,9 @@
 //! A workflow's events on their way into its history, and how full that history is.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use flowmcp_runs::{Event, Head, Record, kinds};
-use jiff::Timestamp;
 use serde_json::value::RawValue;
 
 use super::activities::LOCAL_TIME;
@@ -34,6 +34,7 @@ pub struct Ledger {
     pub history: Length,
     pending: VecDeque<Event>,
     pending_bytes: usize,
+    held_back: Duration,
     /// The bytes of all commands, and of those that are known to be in finished workflow tasks.
     sent: usize,
     delivered: usize,
@@ -41,8 +42,8 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn new(head: Head, now: String) -> Self {
-        let (history, pending, pending_bytes, sent, delivered) = Default::default();
-        Self { head, now, history, pending, pending_bytes, sent, delivered }
+        let (history, pending, pending_bytes, held_back, sent, delivered) = Default::default();
+        Self { head, now, history, pending, pending_bytes, held_back, sent, delivered }
     }
 
     /// Machines' clocks differ, but a run's time never goes back.
@@ -72,14 +73,18 @@ impl Ledger {
         self.sent - self.delivered + self.pending_bytes > TASK_BYTES
     }
 
-    /// Whether local activities have kept an event from clients for too long.
+    /// Counts the time of a local activity, during which clients see none of the pending events.
+    pub fn hold_back(&mut self, time: Duration) {
+        self.held_back += time;
+    }
+
     pub fn is_overdue(&self) -> bool {
-        let time = |text: &str| text.parse::<Timestamp>().unwrap_or_default();
-        self.pending.front().is_some_and(|oldest| time(&oldest.at) + LOCAL_TIME < time(&self.now))
+        self.held_back > LOCAL_TIME
     }
 
     /// The oldest events: all of them, unless the task was full before the last was added.
     pub fn take(&mut self) -> Vec<Event> {
+        self.held_back = Duration::ZERO;
         let (mut events, before) = (Vec::new(), self.pending_bytes);
         while before - self.pending_bytes <= TASK_BYTES
             && let Some(event) = self.pending.pop_front()

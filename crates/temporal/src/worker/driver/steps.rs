@@ -86,6 +86,9 @@ impl<'w> Driver<'w> {
             match read(self.send_locally(&parcel).await)? {
                 Some(Returned::Abandoned) => self.slow_nodes.insert(&effect.at.node),
                 returned => {
+                    if let Some(Returned::Done(done)) = &returned {
+                        self.course.record.hold_back(Duration::from_millis(done.milliseconds));
+                    }
                     self.finish(id, write, returned);
                     return Ok(());
                 }
