@@ -44,6 +44,7 @@ fn contents(user: &User) -> BTreeMap<PathBuf, Vec<u8>> {
 }
 
 #[test]
+#[ignore = "needs user namespaces; .ci/run runs it"]
 fn tools_are_found_and_called_where_nothing_can_be_saved() {
     let Demo { user, api } = demo();
     let full = |args: &[&str]| user.with_free_bytes(0, args);
@@ -59,6 +60,7 @@ fn tools_are_found_and_called_where_nothing_can_be_saved() {
 }
 
 #[test]
+#[ignore = "needs user namespaces; .ci/run runs it"]
 fn a_full_disk_is_named_costs_no_file_and_spoils_no_later_try() {
     for command in WRITERS {
         let user = demo().user;
@@ -79,6 +81,7 @@ fn a_full_disk_is_named_costs_no_file_and_spoils_no_later_try() {
 }
 
 #[test]
+#[ignore = "needs user namespaces; .ci/run runs it"]
 fn a_read_only_home_is_named_with_what_to_do() {
     let user = demo().user;
     user.ok(&["flow", "run", "one.rocketflow"]);

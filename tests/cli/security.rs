@@ -23,6 +23,8 @@ fn test_names() -> HashSet<String> {
         let found = after_marks.filter_map(|rest| rest.split_once("fn ")?.1.split('(').next());
         names.extend(found.map(str::to_owned));
     }
+    let suites = include_str!("../../xtask/src/e2e/mod.rs").split("(\"").skip(1);
+    names.extend(suites.filter_map(|rest| Some(format!("e2e:{}", rest.split_once('"')?.0))));
     names
 }
 
