@@ -170,7 +170,7 @@ fn answer(ran: Result<Ran>) -> Response {
             let status = match error.code {
                 Code::FlowInput => StatusCode::BAD_REQUEST,
                 Code::ToolNotFound | Code::RunNotFound => StatusCode::NOT_FOUND,
-                Code::RunBusy => StatusCode::SERVICE_UNAVAILABLE,
+                Code::RunBusy | Code::Temporal => StatusCode::SERVICE_UNAVAILABLE,
                 _ => StatusCode::INTERNAL_SERVER_ERROR,
             };
             reply(status, false, &error)
