@@ -8,7 +8,7 @@ use flowmcp_schema::is_loopback;
 use flowmcp_tool::{Code, Error, Result};
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use rustls::{ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
+use rustls::{ClientConfig, ConfigBuilder, NamedGroup, RootCertStore, WantsVerifier};
 use rustls_platform_verifier::BuilderVerifierExt;
 use url::Url;
 
@@ -78,8 +78,10 @@ fn is_proxied(url: &Url) -> bool {
     reason = "ring lacks post-quantum key exchange, but starts at once and builds with a C compiler alone"
 )]
 fn tls_builder() -> Result<ConfigBuilder<ClientConfig, WantsVerifier>> {
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    ClientConfig::builder_with_provider(provider)
+    let mut provider = rustls::crypto::ring::default_provider();
+    // ring would offer P-384 first, which adds milliseconds to each handshake.
+    provider.kx_groups.sort_by_key(|group| group.name() != NamedGroup::X25519);
+    ClientConfig::builder_with_provider(Arc::new(provider))
         .with_safe_default_protocol_versions()
         .map_err(setup_failed)
 }
@@ -144,5 +146,12 @@ mod tests {
     async fn a_name_for_a_private_address_does_not_resolve() {
         let refusal = PublicOnly.resolve("localhost".parse().unwrap()).await.err().unwrap();
         assert!(refusal.is::<NotPublic>());
+    }
+
+    #[test]
+    fn the_quickest_key_exchange_is_offered_first_and_none_is_dropped() {
+        let builder = tls_builder().unwrap();
+        let groups = Vec::from_iter(builder.crypto_provider().kx_groups.iter().map(|it| it.name()));
+        assert_eq!((groups[0], groups.len()), (NamedGroup::X25519, 3));
     }
 }

@@ -173,7 +173,10 @@ fn within_origin(attempt: Attempt) -> reqwest::redirect::Action {
 /// rmcp builds its own clients for OAuth, and those use the process's provider.
 #[expect(deprecated, reason = "ring is the one provider in this build")]
 pub fn install_crypto() {
-    drop(rustls::crypto::ring::default_provider().install_default());
+    let mut provider = rustls::crypto::ring::default_provider();
+    // ring would offer P-384 first, which adds milliseconds to each handshake.
+    provider.kx_groups.sort_by_key(|group| group.name() != rustls::NamedGroup::X25519);
+    drop(provider.install_default());
 }
 
 pub fn parse_url(text: &str) -> Result<Url, Error> {
