@@ -80,7 +80,7 @@ impl Event {
     }
 }
 
-pub(crate) fn now() -> String {
+pub fn now() -> String {
     timestamp(jiff::Timestamp::now())
 }
 

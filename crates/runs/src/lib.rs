@@ -17,7 +17,7 @@ mod steps;
 pub use chain::{Export, Head, Verified};
 pub use course::{Course, Doubt, Record};
 pub use driver::{Drive, Observer};
-pub use event::{Event, kinds, timestamp};
+pub use event::{Event, kinds, now, timestamp};
 pub use journal::{Filter, Journal, Request, Retention, Summary};
 pub use performer::{Performer, Performers, StepContext, recorded_input};
 pub use rehearsal::{Rehearsal, RehearsedStep, rehearse};

@@ -208,7 +208,7 @@ fn read(mirror: &Shared, cursor: &Cursor, (events, token): Page) -> Result<()> {
     if mirror.cursor == *cursor { mirror.read(events, token) } else { Ok(()) }
 }
 
-fn lock(mirror: &Shared) -> MutexGuard<'_, Mirror> {
+pub(super) fn lock(mirror: &Shared) -> MutexGuard<'_, Mirror> {
     mirror.lock().expect("no holder panics")
 }
 

@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use flowmcp_flow::Machine;
 use flowmcp_runs::{
     CancellationToken, Cluster, Doubt, Drive, Equip, Filter, Journal, Order, Remote, Request,
-    Retention, Standing, Summary, random_id, timestamp,
+    Retention, Standing, Summary, now, random_id,
 };
 use flowmcp_tool::{Code, Error, Result};
 use futures::future::LocalBoxFuture;
@@ -68,8 +68,7 @@ impl Remote for Client {
     }
 
     async fn record(&self, id: &str) -> Result<Journal> {
-        let mirror = self.catch_up(id).await?;
-        Ok(mirror.lock().expect("no holder panics").journal.clone())
+        Ok(follow::lock(&self.catch_up(id).await?).journal.clone())
     }
 
     async fn follow(&self, id: &str, after: u64, drive: &Drive) -> Result<Standing> {
@@ -132,7 +131,7 @@ impl Client {
 
     /// A run that has ended meanwhile is no failure: following it tells how.
     async fn signal(&self, run: &str, ask: Ask) -> Result<()> {
-        let signal = Signal { at: timestamp(jiff::Timestamp::now()), ask };
+        let signal = Signal { at: now(), ask };
         let request = SignalWorkflowExecutionRequest {
             namespace: self.namespace(),
             workflow_execution: execution(run, ""),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use flowmcp_flow::ir::Action;
 use flowmcp_flow::{Effect, Value};
-use flowmcp_runs::{Equip, Event, Performers, Step, StepContext, Terms, timestamp};
+use flowmcp_runs::{Equip, Event, Performers, Step, StepContext, Terms, now};
 use flowmcp_tool::{Code, Error, Result};
 use serde_json::Value as Json;
 use temporalio_common::data_converters::RawValue;
@@ -62,7 +62,7 @@ impl Activities {
         let done = |notes, result| {
             Returned::Done(Done {
                 step: step.clone(),
-                at: timestamp(jiff::Timestamp::now()),
+                at: now(),
                 milliseconds: began.elapsed().as_millis() as u64,
                 notes,
                 result,
